@@ -1,0 +1,68 @@
+use learners::prelude::*;
+
+use super::Fault;
+use crate::{Player, Structure};
+
+const TOLERANCE: f64 = 1e-7;
+/// Bernstein's inequality lets a correct sampler fail on a component with probability 2e^−30.
+const SURPRISE: f64 = 30.0;
+
+/// Watches a learner's marginals and decisions.
+pub(super) struct Audit<'a> {
+    structure: &'a Structure,
+    vertex: Vec<f64>,
+    /// For each component, the times it was chosen less the expected times, and their variance.
+    surplus: Vec<f64>,
+    variance: Vec<f64>,
+    fault: Option<Fault>,
+}
+
+impl<'a> Audit<'a> {
+    pub(super) fn new(structure: &'a Structure) -> Self {
+        let [vertex, surplus, variance] = [(); 3].map(|()| vec![0.0; structure.dimension()]);
+        Self { structure, vertex, surplus, variance, fault: None }
+    }
+
+    pub(super) fn watch(&mut self, player: &Player, decision: &Decision) {
+        if self.fault.is_none() {
+            self.fault = self.check(player, decision).err();
+        }
+    }
+
+    fn check(&mut self, player: &Player, decision: &Decision) -> Result<(), Fault> {
+        let (marginals, components) = (player.marginals(), decision.components());
+        if let Some(marginals) = &marginals {
+            let violation = self.structure.violation(marginals).unwrap_or(f64::INFINITY);
+            if violation > TOLERANCE {
+                return Err(Fault::Infeasible(violation));
+            }
+        }
+        let invalid = || Fault::InvalidDecision(components.to_vec());
+        self.vertex.fill(0.0);
+        for &i in components {
+            *self.vertex.get_mut(i).ok_or_else(invalid)? += 1.0;
+        }
+        let played = self.structure.marginals(&self.vertex);
+        if !self.structure.contains(&self.vertex, TOLERANCE)
+            || !played.is_ok_and(|x| *x == self.vertex)
+        {
+            return Err(invalid());
+        }
+        let Some(marginals) = marginals else { return Ok(()) };
+        let truthful = |(&i, p): (&usize, &f64)| (marginals[i] - p).abs() <= TOLERANCE;
+        if !components.iter().zip(decision.probabilities()).all(truthful) {
+            return Err(invalid());
+        }
+        for (i, p) in marginals.iter().enumerate() {
+            self.surplus[i] += self.vertex[i] - p;
+            self.variance[i] += (p * (1.0 - p)).max(0.0);
+        }
+        Ok(())
+    }
+
+    pub(super) fn finish(self) -> Option<Fault> {
+        let allowed = |variance: f64| (2.0 * variance * SURPRISE).sqrt() + 2.0 * SURPRISE / 3.0;
+        let biased = self.surplus.iter().zip(self.variance).position(|(s, v)| s.abs() > allowed(v));
+        self.fault.or(biased.map(Fault::Biased))
+    }
+}

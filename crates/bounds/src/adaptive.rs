@@ -1,0 +1,55 @@
+//! Steps that tune themselves from the losses seen, with no horizon and no loss range.
+//!
+//! Self-tuning Component Hedge is AdaFTRL (Orabona and Pál), and on experts it is AdaHedge (de
+//! Rooij, van Erven, Grünwald and Koolen). It sums a *gap* per round into Δ and takes the step B/Δ.
+//! Its regret is then at most 2Δ, and the formulas here bound 2Δ. All are in the losses' own unit.
+//! docs/bounds.md has the proofs.
+
+use crate::Tuning;
+use crate::error::{Error, non_negative};
+
+/// The step B/Δ, and the regret 2Δ that is certified so far. The step is infinite while Δ = 0.
+pub fn self_tuning(radius: f64, gaps: f64) -> Result<Tuning, Error> {
+    let (b, gaps) = (non_negative("the radius", radius)?, non_negative("the gaps' sum", gaps)?);
+    Ok(Tuning { step: if b > 0.0 { b / gaps } else { 0.0 }, regret: 2.0 * gaps })
+}
+
+/// 2Δ ≤ √(Bm Σ rₜ²) + 2m max rₜ, for concepts of exactly m components and losses of any sign.
+/// rₜ is the greatest loss of round t minus the least.
+///
+/// ```
+/// assert_eq!(bounds::adaptive::by_range(1.0, 1, 100.0, 1.0)?, 12.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
+pub fn by_range(radius: f64, m: usize, squared_ranges: f64, widest: f64) -> Result<f64, Error> {
+    let squares = non_negative("the squared ranges' sum", squared_ranges)?;
+    let leading = (non_negative("the radius", radius)? * m as f64 * squares).sqrt();
+    Ok(leading + 2.0 * m as f64 * non_negative("the widest range", widest)?)
+}
+
+/// 2Δ ≤ 2√(BV) + 2b, for losses that are never negative. V is Σₜ Σᵢ wₜᵢ lₜᵢ², and b the greatest
+/// ⟨wₜ, lₜ⟩ of a round.
+pub fn by_second_moment(radius: f64, moment: f64, worst_round: f64) -> Result<f64, Error> {
+    let product = non_negative("the radius", radius)? * non_negative("the moment", moment)?;
+    Ok(2.0 * product.sqrt() + 2.0 * non_negative("the worst round", worst_round)?)
+}
+
+/// 2Δ ≤ 2√(BsL\*) + 4Bs + 2b, for losses between 0 and s, with b as in [`by_second_moment`].
+pub fn by_best_loss(
+    radius: f64,
+    best_loss: f64,
+    largest_loss: f64,
+    worst_round: f64,
+) -> Result<f64, Error> {
+    let s = non_negative("the largest loss", largest_loss)?;
+    let moment = s * non_negative("the best loss", best_loss)?;
+    Ok(by_second_moment(radius, moment, worst_round)? + 4.0 * radius * s)
+}
+
+/// Active gradient descent on a set of diameter D: the step D/√(2S) has regret D√(2S). `norm` is
+/// √S, where S sums the squared Euclidean norms of the losses up to and including this round.
+pub fn gradient_descent(diameter: f64, norm: f64) -> Result<Tuning, Error> {
+    let diameter = non_negative("the diameter", diameter)?;
+    let root = std::f64::consts::SQRT_2 * non_negative("the norm", norm)?;
+    Ok(Tuning { step: if root > 0.0 { diameter / root } else { 0.0 }, regret: diameter * root })
+}

@@ -1,0 +1,17 @@
+#![doc = include_str!("../README.md")]
+
+mod entropy;
+mod error;
+mod euclidean;
+pub mod lanes;
+mod regularizer;
+mod separable;
+mod tsallis;
+pub mod vector;
+
+pub use entropy::Entropy;
+pub use error::Error;
+pub use euclidean::Euclidean;
+pub use regularizer::Regularizer;
+pub use separable::{Family, Separable};
+pub use tsallis::Tsallis;

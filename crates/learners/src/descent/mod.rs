@@ -1,0 +1,227 @@
+//! Online mirror descent under full information.
+
+mod gap;
+mod geometry;
+mod iterate;
+mod rule;
+
+use std::borrow::Cow;
+
+use bregman::vector::Summary;
+use bregman::{Family, Regularizer, Separable};
+use decompose::Decompose;
+use polytopes::{Polytope, Project};
+use rand::Rng;
+
+pub(crate) use self::geometry::{Geometry, dual_prior};
+pub(crate) use self::iterate::Iterate;
+pub(crate) use self::rule::{Ledger, Rule};
+use crate::error::require;
+use crate::options::{LossRange, check_losses};
+use crate::{Bound, Comparator, Decision, Error, Form, FullInformation, Guarantee};
+use crate::{Kind, Learner, Options, Step};
+
+/// Online mirror descent with the regularizer `R` on the set `P`.
+///
+/// Each round it subtracts step · losses from its dual point and projects. Whatever the step rule,
+/// its guarantee is a certificate from the losses that it actually saw: the radius over the last
+/// step, plus a *gap* for each round. That stays valid past a declared horizon, and within it is
+/// never above the rule's formula. docs/bounds.md has the proof.
+///
+/// [`hedge`](crate::hedge), [`component_hedge`](crate::component_hedge),
+/// [`gradient_descent`](crate::gradient_descent) and
+/// [`regularized_leader`](crate::regularized_leader) are short ways to build one.
+#[derive(Clone, Debug)]
+pub struct MirrorDescent<R, P> {
+    iterate: Iterate<R, P>,
+    geometry: Geometry,
+    rule: Rule,
+    range: Option<LossRange>,
+    ledger: Ledger,
+}
+
+fn form(options: &Options) -> Form {
+    let fixed = matches!(options.step, Step::Fixed(_) | Step::SmallLoss(_));
+    options.form.unwrap_or(if fixed { Form::Active } else { Form::Lazy })
+}
+
+impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
+    /// A learner of the concepts of `polytope`.
+    pub fn new(regularizer: R, polytope: P, options: Options) -> Result<Self, Error>
+    where
+        P: Polytope,
+    {
+        if R::FAMILY == Family::Tsallis && !polytope.is_hull() {
+            return Err(Error::Unsupported(
+                "Tsallis is unbounded on a graph with cycles: use entropy",
+            ));
+        }
+        let prior = dual_prior(&regularizer, &polytope, options.prior.as_deref())?;
+        let iterate = Iterate::new(regularizer, polytope, form(&options), prior)?;
+        Self::assemble(Geometry::of(&iterate)?, iterate, &options)
+    }
+
+    /// A learner on a convex set without concepts, which starts at the projection of `start`.
+    ///
+    /// Play [`weights`](Self::weights), and pass the gradient of a convex loss there to
+    /// [`update`](Self::update). The guarantee is against every point u of the set with
+    /// D(u | `start`) ≤ `radius`. For the Euclidean regularizer that is half a squared distance.
+    ///
+    /// ```
+    /// use learners::{polytopes::WholeSpace, prelude::*};
+    ///
+    /// // Minimize (x − 3)².
+    /// let options = Options::default().step(Step::Fixed(0.25));
+    /// let mut learner = MirrorDescent::on_set(Euclidean, WholeSpace, &[0.0], 50.0, options)?;
+    /// for _ in 0..60 {
+    ///     learner.update(&[2.0 * (learner.weights()[0] - 3.0)])?;
+    /// }
+    /// assert!((learner.weights()[0] - 3.0).abs() < 1e-12);
+    /// # Ok::<(), learners::Error>(())
+    /// ```
+    pub fn on_set(
+        regularizer: R,
+        set: P,
+        start: &[f64],
+        radius: f64,
+        options: Options,
+    ) -> Result<Self, Error> {
+        require(radius.is_normal() && radius > 0.0, "the radius", radius, "finite and above 0")?;
+        require(!start.is_empty(), "the number of components", 0.0, "at least 1")?;
+        if options.prior.is_some() {
+            return Err(Error::Unsupported("the start is the prior here: set no other"));
+        }
+        if options.step == Step::SelfTuning && !set.is_bounded() {
+            return Err(Error::Unsupported(
+                "the self-tuning step needs a bounded set: choose another",
+            ));
+        }
+        let (d, comparator) = (start.len(), Comparator::WithinRadius);
+        let mut prior = vec![0.0; d];
+        regularizer.mirror_map(start, &mut prior)?;
+        let geometry = Geometry { d, size: None, hull: true, radius: Some(radius), comparator };
+        Self::assemble(geometry, Iterate::new(regularizer, set, form(&options), prior)?, &options)
+    }
+
+    fn assemble(
+        mut geometry: Geometry,
+        iterate: Iterate<R, P>,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let range = options.range.map(LossRange::validated).transpose()?;
+        let rule = Rule::new(options.step, iterate.form, R::FAMILY, range, &mut geometry)?;
+        Ok(Self { iterate, geometry, rule, range, ledger: Ledger::default() })
+    }
+
+    /// The current point of the set. On a graph with cycles it is a flow, which may exceed the
+    /// [`marginals`](Learner::marginals).
+    pub fn weights(&self) -> &[f64] {
+        &self.iterate.now.w
+    }
+
+    /// Ends a round with one finite loss, or gradient entry, for each component.
+    pub fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
+        let Geometry { d, hull, .. } = self.geometry;
+        let summary = check_losses(losses, d, hull, self.range)?;
+        let shift = if self.geometry.can_shift() { summary.low } else { 0.0 };
+        let scale = self.geometry.scale(summary.low, summary.high);
+        let mut ledger = self.ledger;
+        ledger.size += scale;
+        check_finite(summary.sum.abs() + ledger.size * (4 * d) as f64)?;
+
+        let mut norm = 0.0;
+        if R::FAMILY == Family::Euclidean {
+            let mean = (summary.sum / d as f64).clamp(summary.low, summary.high);
+            norm = gap::norm(losses, if self.geometry.can_shift() { mean } else { 0.0 }, scale);
+            ledger.norm = ledger.norm.hypot(norm);
+        }
+        // Gradient descent tunes on this round's losses too. So does a self-tuning learner's first
+        // step, which is free to choose since any step gives the start.
+        let unplayed = matches!(self.rule, Rule::Norms { .. }) || self.ledger.size == 0.0;
+        ledger.step = self.rule.step(if unplayed { &ledger } else { &self.ledger })?;
+        if scale > 0.0 && ledger.step > 0.0 {
+            ledger.gaps += self.gap(losses, summary, shift, norm, ledger.step)?;
+            check_finite(4.0 * ledger.gaps)?;
+        }
+        ledger.rounds += 1;
+
+        let step =
+            if self.iterate.form == Form::Lazy { self.rule.step(&ledger)? } else { ledger.step };
+        check_finite(step * ledger.size)?;
+        self.iterate.stage(losses, shift, step)?;
+        self.iterate.commit();
+        self.ledger = ledger;
+        Ok(())
+    }
+
+    /// The cheapest bound on the round's gap that is sharp enough for the rule's theorem.
+    fn gap(
+        &mut self,
+        losses: &[f64],
+        Summary { low, high, .. }: Summary,
+        shift: f64,
+        norm: f64,
+        step: f64,
+    ) -> Result<f64, Error> {
+        let sharp = matches!(self.rule, Rule::Gaps { .. } | Rule::SmallLoss(_));
+        let scale = self.geometry.scale(low, high);
+        let coarse = match R::FAMILY {
+            Family::Euclidean => Some(step * norm * norm / 2.0),
+            family => self
+                .geometry
+                .tradeoff(family, 0.0, low)
+                .map(|t| step * scale * scale * t.stability()),
+        };
+        // Beyond this the step is infinite, as far as a float can tell.
+        let step = step.min(1e150 / scale);
+        let now = &self.iterate.now;
+        let gap = match (coarse, R::FAMILY) {
+            (Some(coarse), _) if !sharp => coarse,
+            (_, Family::Entropy) if self.geometry.can_shift() => {
+                gap::entropy_same_mass(now, losses, low, step)
+            }
+            (_, Family::Entropy) if low >= 0.0 => gap::entropy_unconstrained(&now.w, losses, step),
+            _ => gap::exact(self.iterate.look_ahead(losses, shift, step)?, losses, shift, step),
+        };
+        check_finite(gap)?;
+        Ok(gap.min(coarse.unwrap_or(gap)).max(0.0))
+    }
+
+    /// What is proved about the regret of the rounds so far.
+    pub fn guarantee(&self) -> Guarantee {
+        let Some(radius) = self.geometry.radius else {
+            return Guarantee::Unproved("the divergence to the concepts has no finite limit");
+        };
+        let Ledger { gaps, step, size, .. } = self.ledger;
+        // The step is 0 only where there is a single concept.
+        let regret = if size > 0.0 && step > 0.0 { radius / step + gaps } else { 0.0 };
+        let (comparator, theorem) = (self.geometry.comparator, self.rule.theorem());
+        Guarantee::Proved(Bound { regret, kind: Kind::EverySequence, comparator, theorem })
+    }
+}
+
+fn check_finite(value: f64) -> Result<(), Error> {
+    if value.is_finite() { Ok(()) } else { Err(Error::Overflow) }
+}
+
+impl<R: Separable, P: Project<R> + Decompose> Learner for MirrorDescent<R, P> {
+    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let polytope = &self.iterate.set;
+        let marginals = polytope.marginals(self.weights())?;
+        Decision::new(polytope.sample(&marginals, rng)?, &marginals)
+    }
+
+    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
+        self.iterate.set.marginals(self.weights()).ok()
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        self.guarantee()
+    }
+}
+
+impl<R: Separable, P: Project<R> + Decompose> FullInformation for MirrorDescent<R, P> {
+    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.update(losses)
+    }
+}

@@ -1,0 +1,94 @@
+//! The famous learners, as settings of [`MirrorDescent`].
+
+use bregman::{Entropy, Euclidean, Separable};
+use polytopes::{Polytope, Project, Simplex};
+
+use crate::{Error, Form, MirrorDescent, Options};
+
+/// Hedge on `experts` experts: weights in proportion to e^(−step · total loss).
+///
+/// With the default step it is AdaHedge. A round takes O(d) time.
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let mut learner = hedge(2, Options::default().step(Step::Fixed(3f64.ln())))?;
+/// learner.update(&[0.0, 1.0])?;
+/// assert!((learner.weights()[0] - 0.75).abs() < 1e-15);
+/// # Ok::<(), learners::Error>(())
+/// ```
+pub fn hedge(experts: usize, options: Options) -> Result<MirrorDescent<Entropy, Simplex>, Error> {
+    component_hedge(Simplex::new(experts)?, options)
+}
+
+/// Component Hedge: multiply each component's weight by e^(−step · loss), then project in relative
+/// entropy.
+///
+/// It keeps d weights however many concepts there are, and a round costs one projection. With the
+/// default step it takes losses of any size and sign, except that a graph with cycles takes no
+/// negative ones.
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let options = Options::default().step(Step::Fixed(1.0));
+/// let mut learner = component_hedge(MSet::exactly(3, 2)?, options)?;
+/// learner.update(&[0.0, 9.0, 9.0])?;
+/// assert!(learner.weights()[0] == 1.0 && (learner.weights()[1] - 0.5).abs() < 1e-12);
+/// # Ok::<(), learners::Error>(())
+/// ```
+pub fn component_hedge<P>(polytope: P, options: Options) -> Result<MirrorDescent<Entropy, P>, Error>
+where
+    P: Polytope + Project<Entropy>,
+{
+    MirrorDescent::new(Entropy, polytope, options)
+}
+
+/// Online gradient descent: subtract step · loss, then project in Euclidean distance.
+///
+/// The default step is D/√(2S), for D the polytope's diameter and S the sum of the losses' squared
+/// norms. On a graph with cycles it runs, but without a guarantee.
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let mut learner = gradient_descent(Simplex::new(2)?, Options::default().step(Step::Fixed(0.5)))?;
+/// learner.update(&[0.0, 1.0])?;
+/// assert_eq!(learner.weights(), [0.75, 0.25]);
+/// # Ok::<(), learners::Error>(())
+/// ```
+pub fn gradient_descent<P>(
+    polytope: P,
+    options: Options,
+) -> Result<MirrorDescent<Euclidean, P>, Error>
+where
+    P: Polytope + Project<Euclidean>,
+{
+    let form = options.form.unwrap_or(Form::Active);
+    MirrorDescent::new(Euclidean, polytope, options.form(form))
+}
+
+/// Follow the regularized leader: play the point that minimizes step · ⟨total losses, w⟩ plus the
+/// divergence from the prior. It is the lazy form of mirror descent.
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let mut learner = regularized_leader(Tsallis, Simplex::new(2)?, Options::default())?;
+/// learner.update(&[0.0, 1.0])?;
+/// learner.update(&[1.0, 0.0])?;
+/// assert!((learner.weights()[0] - 0.5).abs() < 1e-12);
+/// # Ok::<(), learners::Error>(())
+/// ```
+pub fn regularized_leader<R: Separable, P: Polytope + Project<R>>(
+    regularizer: R,
+    polytope: P,
+    options: Options,
+) -> Result<MirrorDescent<R, P>, Error> {
+    if options.form == Some(Form::Active) {
+        return Err(Error::Unsupported(
+            "the regularized leader is the lazy form, not the active one",
+        ));
+    }
+    MirrorDescent::new(regularizer, polytope, options.form(Form::Lazy))
+}

@@ -1,0 +1,66 @@
+//! The learners against certified runs, slow twins and their own guarantees.
+#![cfg(feature = "default")]
+
+mod descent;
+mod pitfalls;
+mod switching;
+mod trajectories;
+
+use learners::Error;
+use learners::bregman::vector::{add_scaled, dot};
+use learners::prelude::*;
+use rand::RngExt;
+
+fn generator(seed: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(seed)
+}
+
+fn fixed(step: f64) -> Options {
+    Options::default().step(Step::Fixed(step))
+}
+
+#[track_caller]
+fn assert_close(got: &[f64], want: &[f64], tolerance: f64) {
+    let close = got.iter().zip(want).all(|(got, want)| (got - want).abs() <= tolerance);
+    assert!(close && got.len() == want.len(), "{got:?} is not {want:?}");
+}
+
+/// The routes across a square grid, from corner to corner.
+fn grid(side: usize, two_way: bool) -> Paths {
+    let nodes = side * side;
+    let right = (0..nodes).filter(|v| v % side < side - 1).map(|v| (v, v + 1));
+    let mut edges: Vec<_> = right.chain((side..nodes).map(|v| (v - side, v))).collect();
+    if two_way {
+        edges.extend(edges.clone().into_iter().map(|(a, b)| (b, a)));
+    }
+    Paths::from_edges(&edges, 0, nodes - 1).unwrap()
+}
+
+/// Routes of one to five edges.
+fn shortcuts() -> Paths {
+    let edges: Vec<_> = (0..6).flat_map(|a| (a + 1..6).map(move |b| (a, b))).collect();
+    Paths::from_edges(&edges, 0, 5).unwrap()
+}
+
+/// Plays the losses, checks the guarantee after every round, and returns the final regret.
+fn regret_within_bound(
+    learner: &mut impl FullInformation,
+    polytope: &impl Polytope,
+    losses: impl IntoIterator<Item = Vec<f64>>,
+) -> f64 {
+    let (mut totals, mut loss, mut size, mut regret) =
+        (vec![0.0; polytope.dimension()], 0.0, 0.0, 0.0);
+    for (round, losses) in losses.into_iter().enumerate() {
+        loss += dot(&learner.marginals().unwrap(), &losses);
+        size += losses.iter().map(|loss| loss.abs()).sum::<f64>();
+        learner.update(&losses).unwrap();
+        add_scaled(&mut totals, 1.0, &losses);
+        regret = loss - polytope.argmin(&totals).unwrap().iter().map(|&i| totals[i]).sum::<f64>();
+        let bound = learner.guarantee().bound().unwrap();
+        assert!(
+            bound.is_finite() && regret <= bound + 1e-8 * size,
+            "{regret} > {bound} in round {round}"
+        );
+    }
+    regret
+}

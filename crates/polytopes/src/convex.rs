@@ -1,0 +1,77 @@
+//! Sets for plain online convex optimization. They have projections, but no concepts.
+
+use bregman::vector::Summary;
+use bregman::{Regularizer, Separable};
+
+use crate::polytope::check_dimension;
+use crate::project::check_arguments;
+use crate::shift::Capped;
+use crate::{Convergence, Error, Membership, Project, Workspace};
+
+/// The set {w ≥ 0, Σ w = total}: a budget to split.
+///
+/// With a total of m it is **not** the hull of the m-sets, since a weight may exceed 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ScaledSimplex {
+    pub(crate) d: usize,
+    pub(crate) total: f64,
+}
+
+impl ScaledSimplex {
+    /// The ways to split `total`, which lies between 1e-100 and 1e100, over `d` components.
+    pub fn new(d: usize, total: f64) -> Result<Self, Error> {
+        check_dimension(d)?;
+        let fits = (1e-100..=1e100).contains(&total);
+        Error::require(fits, "the total", total, "between 1e-100 and 1e100")?;
+        Ok(Self { d, total })
+    }
+}
+
+impl Membership for ScaledSimplex {
+    fn violation(&self, w: &[f64]) -> Result<f64, Error> {
+        let w = Summary::of_finite(w, self.d)?;
+        Ok((w.sum - self.total).abs().max(-w.low))
+    }
+}
+
+impl<R: Separable> Project<R> for ScaledSimplex {
+    fn project(
+        &self,
+        regularizer: &R,
+        theta: &mut [f64],
+        w: &mut [f64],
+        _: &mut Workspace,
+    ) -> Result<Convergence, Error> {
+        let summary = check_arguments(theta, w, self.d)?;
+        Capped::simplex(regularizer, self.total).project(theta, w, summary)?;
+        Ok(Convergence::default())
+    }
+}
+
+/// No constraint beyond the regularizer's own domain. The projection is the conjugate map.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct WholeSpace;
+
+impl Membership for WholeSpace {
+    fn violation(&self, w: &[f64]) -> Result<f64, Error> {
+        Summary::of_finite(w, w.len())?;
+        Ok(0.0)
+    }
+}
+
+impl<R: Regularizer> Project<R> for WholeSpace {
+    fn project(
+        &self,
+        regularizer: &R,
+        theta: &mut [f64],
+        w: &mut [f64],
+        _: &mut Workspace,
+    ) -> Result<Convergence, Error> {
+        regularizer.conjugate_map(theta, w)?;
+        Ok(Convergence::default())
+    }
+
+    fn is_bounded(&self) -> bool {
+        false
+    }
+}

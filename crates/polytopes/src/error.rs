@@ -1,0 +1,76 @@
+use std::sync::Arc;
+
+/// Why a polytope could not be built, or could not answer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A vector has the wrong length or a bad entry.
+    #[error(transparent)]
+    Input(#[from] bregman::Error),
+    /// A constructor's argument is out of range.
+    #[error("{name} is {value}, but must be {expected}")]
+    Parameter {
+        /// The argument.
+        name: &'static str,
+        /// Its value.
+        value: f64,
+        /// What it should have been.
+        expected: &'static str,
+    },
+    /// The class has no concept, for the reason given.
+    #[error("there is nothing to choose: {0}")]
+    Empty(&'static str),
+    /// Every concept has a component whose dual value is −∞, that is, whose weight must stay 0.
+    #[error("infeasible: every concept has a component whose weight is 0")]
+    Infeasible,
+    /// A graph with cycles was given a negative cost.
+    #[error(
+        "component {component} is {value:?}, but a graph with cycles takes no negative costs: \
+         finding its cheapest route would be NP-hard"
+    )]
+    NegativeOnCycles {
+        /// The first such edge.
+        component: usize,
+        /// Its cost.
+        value: f64,
+    },
+    /// The projection does not exist, or sends a flow above 1e6 around a cycle.
+    #[error("the projection is unbounded: the weight of component {component} runs away")]
+    Unbounded {
+        /// A component whose weight is too large.
+        component: usize,
+    },
+    /// An iterative method did not reach its tolerance.
+    #[error("no convergence: the residual is {residual:e} after {iterations} iterations")]
+    NotConverged {
+        /// The residual at the end.
+        residual: f64,
+        /// The iterations spent.
+        iterations: usize,
+    },
+    /// A point that should be in the polytope is not.
+    #[error("the point is outside the polytope by {violation:e}")]
+    Outside {
+        /// By how much a constraint is broken.
+        violation: f64,
+    },
+    /// The failure of a polytope defined elsewhere.
+    #[error(transparent)]
+    Custom(Arc<dyn std::error::Error + Send + Sync>),
+}
+
+impl Error {
+    /// Wraps another error, or a message, for a polytope of your own to return.
+    pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        Self::Custom(error.into().into())
+    }
+
+    pub(crate) fn require(
+        holds: bool,
+        name: &'static str,
+        value: f64,
+        expected: &'static str,
+    ) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self::Parameter { name, value, expected }) }
+    }
+}

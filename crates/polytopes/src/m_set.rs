@@ -1,0 +1,104 @@
+use bregman::Separable;
+use bregman::vector::Summary;
+
+use crate::fingerprint::fingerprint;
+use crate::polytope::check_dimension;
+use crate::project::check_arguments;
+use crate::shift::Capped;
+use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
+
+/// Subsets of d items. The polytope is {0 ≤ w ≤ 1, Σ w = m}, or the same with Σ w ≤ m.
+///
+/// The oracle and the projection take O(d) time on any input.
+///
+/// ```
+/// use polytopes::{MSet, Polytope};
+///
+/// let cost = [3.0, -1.0, 2.0, 0.5];
+/// assert_eq!(MSet::exactly(4, 2)?.argmin(&cost)?, [1, 3]);
+/// assert_eq!(MSet::at_most(4, 2)?.argmin(&cost)?, [1]);
+/// # Ok::<(), polytopes::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MSet {
+    d: usize,
+    size: Size,
+}
+
+impl MSet {
+    /// The sets of exactly `m` out of `d` items, for 1 ≤ m ≤ d.
+    pub fn exactly(d: usize, m: usize) -> Result<Self, Error> {
+        check_dimension(d)?;
+        Error::require((1..=d).contains(&m), "m", m as f64, "between 1 and the number of items")?;
+        Ok(Self { d, size: Size::Exactly(m) })
+    }
+
+    /// The sets of at most `m` out of `d` items, the empty set included, for 1 ≤ m ≤ d.
+    pub fn at_most(d: usize, m: usize) -> Result<Self, Error> {
+        Ok(Self { size: Size::AtMost(m), ..Self::exactly(d, m)? })
+    }
+}
+
+impl Polytope for MSet {
+    fn dimension(&self) -> usize {
+        self.d
+    }
+
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The items come in increasing order. Ties go to the lowest index.
+    fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
+        Summary::of_finite(cost, self.d)?;
+        let m = self.size.most();
+        let mut ranked = cost.to_vec();
+        let (cheaper, &mut last, _) = ranked.select_nth_unstable_by(m - 1, f64::total_cmp);
+        let mut ties = m - cheaper.iter().filter(|&&cost| cost < last).count();
+        let limit = if self.size == Size::Exactly(m) { f64::INFINITY } else { 0.0 };
+        let mut concept = Vec::with_capacity(m);
+        for (item, &cost) in cost.iter().enumerate() {
+            if cost < limit && (cost < last || (cost == last && ties > 0)) {
+                ties -= usize::from(cost == last);
+                concept.push(item);
+            }
+        }
+        Ok(concept)
+    }
+
+    fn fingerprint(&self) -> Result<u64, Error> {
+        Ok(match self.size {
+            Size::Exactly(m) => fingerprint("exactly", [self.d, m]),
+            Size::AtMost(m) => fingerprint("at most", [self.d, m]),
+        })
+    }
+}
+
+impl Membership for MSet {
+    fn violation(&self, w: &[f64]) -> Result<f64, Error> {
+        let w = Summary::of_finite(w, self.d)?;
+        let excess = match self.size {
+            Size::Exactly(m) => (w.sum - m as f64).abs(),
+            Size::AtMost(m) => (w.sum - m as f64).max(0.0),
+        };
+        Ok(excess.max(-w.low).max(w.high - 1.0))
+    }
+}
+
+impl<R: Separable> Project<R> for MSet {
+    fn project(
+        &self,
+        regularizer: &R,
+        theta: &mut [f64],
+        w: &mut [f64],
+        _: &mut Workspace,
+    ) -> Result<Convergence, Error> {
+        let summary = check_arguments(theta, w, self.d)?;
+        let set = Capped::m_set(regularizer, self.size.most());
+        match self.size {
+            Size::Exactly(_) => set.project(theta, w, summary)?,
+            Size::AtMost(_) => set.project_at_most(theta, w, summary)?,
+        }
+        Ok(Convergence::default())
+    }
+}

@@ -1,0 +1,187 @@
+//! Routes through a directed graph.
+
+mod network;
+mod shortest;
+
+use std::sync::Arc;
+
+use bregman::Separable;
+use bregman::vector::Summary;
+use petgraph::graph::{DiGraph, IndexType, NodeIndex};
+
+pub use network::{Link, Network};
+use shortest::ShortestPaths;
+
+use crate::fingerprint::fingerprint;
+use crate::newton::{self, Problem, SparseRows};
+use crate::polytope::{check_dimension, check_summable};
+use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
+
+/// The simple paths from a source to a target. The components are the graph's edges.
+///
+/// The graph may have cycles, parallel edges and dead ends. An edge on no walk from the source to
+/// the target keeps its index, and its weight is always 0.
+///
+/// Projections land in the unit flows: w ≥ 0, with out − in = 1 at the source, −1 at the target and
+/// 0 elsewhere. Without cycles, that is the hull of the paths. With cycles, a flow may also
+/// circulate, and costs must not be negative.
+///
+/// The oracle takes O(E) time, or O(E log E) with cycles. The projection is a damped Newton method
+/// on the nodes' potentials, and a step costs at most one sparse Cholesky factorization of the
+/// graph's Laplacian. Cloning is cheap.
+///
+/// ```
+/// use polytopes::{Paths, Polytope};
+///
+/// let routes = Paths::from_edges(&[(1, 2), (0, 2), (0, 1)], 0, 2)?;
+/// assert_eq!(routes.argmin(&[1.0, 5.0, 1.0])?, [2, 0]); // in travel order
+/// # Ok::<(), polytopes::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Paths {
+    network: Arc<Network>,
+    conservation: Arc<SparseRows>,
+    unusable: Arc<[usize]>,
+    d: usize,
+    size: Size,
+    fingerprint: u64,
+    tolerance: f64,
+}
+
+impl Paths {
+    /// The routes of a petgraph graph. Component i is the edge whose `EdgeIndex` is i.
+    pub fn new<N, E, Ix: IndexType>(
+        graph: &DiGraph<N, E, Ix>,
+        source: NodeIndex<Ix>,
+        target: NodeIndex<Ix>,
+    ) -> Result<Self, Error> {
+        let ends = graph.raw_edges().iter().map(|e| (e.source().index(), e.target().index()));
+        Self::from_edges(&ends.collect::<Vec<_>>(), source.index(), target.index())
+    }
+
+    /// The routes over `edges`, which are (tail, head) pairs. Any numbers may name the nodes.
+    pub fn from_edges(
+        edges: &[(usize, usize)],
+        source: usize,
+        target: usize,
+    ) -> Result<Self, Error> {
+        check_dimension(edges.len())?;
+        let network = Network::new(edges, source, target)?;
+        let mut supply = vec![0.0; network.nodes()];
+        (supply[0], supply[network.target()]) = (1.0, -1.0);
+        let mut usable = vec![false; edges.len()];
+        let mut entries = Vec::new();
+        for (tail, Link { edge, node: head }) in network.links() {
+            usable[edge] = true;
+            entries.extend([(tail, edge, 1.0), (head, edge, -1.0)]);
+        }
+        let ends = edges.iter().flat_map(|&(tail, head)| [tail, head]);
+        Ok(Self {
+            conservation: Arc::new(SparseRows::new(entries, edges.len(), supply, network.nodes())?),
+            unusable: (0..edges.len()).filter(|&edge| !usable[edge]).collect(),
+            d: edges.len(),
+            size: size(&network),
+            network: Arc::new(network),
+            fingerprint: fingerprint("paths", ends.chain([source, target])),
+            tolerance: newton::DEFAULT_TOLERANCE,
+        })
+    }
+
+    /// Sets the imbalance that a projection may leave at a node: from 1e-14 to the default, 1e-9.
+    pub fn with_tolerance(self, tolerance: f64) -> Result<Self, Error> {
+        Ok(Self { tolerance: newton::check_tolerance(tolerance)?, ..self })
+    }
+
+    /// The usable part of the graph.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+}
+
+fn size(network: &Network) -> Size {
+    if !network.is_acyclic() {
+        return Size::AtMost(network.nodes() - 1);
+    }
+    let [fewest, most] =
+        [1.0, -1.0].map(|cost| ShortestPaths::new(network, |_| cost).route().len());
+    if fewest == most { Size::Exactly(most) } else { Size::AtMost(most) }
+}
+
+impl Polytope for Paths {
+    fn dimension(&self) -> usize {
+        self.d
+    }
+
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The edges come in travel order.
+    fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
+        if check_summable(cost, self.d)?.low < 0.0 && !self.is_hull() {
+            let component = cost.iter().take_while(|&&cost| cost >= 0.0).count();
+            return Err(Error::NegativeOnCycles { component, value: cost[component] });
+        }
+        Ok(ShortestPaths::new(&self.network, |edge| cost[edge]).route())
+    }
+
+    fn is_hull(&self) -> bool {
+        self.network.is_acyclic()
+    }
+
+    fn fingerprint(&self) -> Result<u64, Error> {
+        Ok(self.fingerprint)
+    }
+}
+
+impl Membership for Paths {
+    fn violation(&self, w: &[f64]) -> Result<f64, Error> {
+        let negative = -Summary::of_finite(w, self.d)?.low;
+        let stray = self.unusable.iter().map(|&edge| w[edge]);
+        Ok(stray.fold(self.conservation.violation(w).max(negative), f64::max))
+    }
+}
+
+impl Problem for Paths {
+    type Rows = SparseRows;
+
+    fn rows(&self) -> &SparseRows {
+        &self.conservation
+    }
+
+    fn unusable(&self) -> &[usize] {
+        &self.unusable
+    }
+
+    fn tolerance(&self) -> f64 {
+        self.tolerance
+    }
+
+    /// Shortest-path potentials: they give each node's best edge the dual value `top`.
+    fn reduce(&self, top: f64, dual: &mut [f64], potentials: &mut [f64]) {
+        let least = if self.is_hull() { f64::NEG_INFINITY } else { 0.0 };
+        let paths = ShortestPaths::new(&self.network, |edge| (top - dual[edge]).max(least));
+        // A node that zero weights cut off from the target counts as the farthest.
+        let finite = paths.distance.iter().copied().filter(|distance| distance.is_finite());
+        let farthest = finite.fold(0.0, f64::max);
+        for (potential, distance) in potentials.iter_mut().zip(paths.distance) {
+            *potential = distance.min(farthest);
+        }
+        for (tail, Link { edge, node: head }) in self.network.links() {
+            // In the order of the search's own sums, so that a best edge comes out exactly.
+            dual[edge] = top - ((top - dual[edge] + potentials[head]) - potentials[tail]);
+        }
+    }
+}
+
+impl<R: Separable> Project<R> for Paths {
+    fn project(
+        &self,
+        regularizer: &R,
+        theta: &mut [f64],
+        w: &mut [f64],
+        workspace: &mut Workspace,
+    ) -> Result<Convergence, Error> {
+        newton::project(self, regularizer, theta, w, workspace)
+    }
+}

@@ -1,0 +1,89 @@
+use std::any::Any;
+
+use bregman::vector::Summary;
+use dyn_clone::DynClone;
+
+use crate::Error;
+
+/// A convex set with a Bregman projection for the regularizer `R`.
+pub trait Project<R> {
+    /// Writes to `w` the point of the set that minimizes R(w) − ⟨`theta`, w⟩, and replaces `theta`
+    /// by the dual of that point.
+    ///
+    /// `theta` is the **dual** of the point to project: its log weights, for entropy. So a weight
+    /// of e⁻⁵⁰⁰⁰, which is 0 in `w`, is not forgotten. An entry of −∞ holds its weight at 0. After
+    /// an error, `theta` and `w` are as they were.
+    fn project(
+        &self,
+        regularizer: &R,
+        theta: &mut [f64],
+        w: &mut [f64],
+        workspace: &mut Workspace,
+    ) -> Result<Convergence, Error>;
+
+    /// Whether costs can pull a point only so far. False for the whole space.
+    fn is_bounded(&self) -> bool {
+        true
+    }
+}
+
+/// How an iterative projection ended. A direct one reports the default: zeros.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Convergence {
+    /// The most by which an optimality condition is still broken.
+    pub residual: f64,
+    /// The iterations spent.
+    pub iterations: usize,
+}
+
+trait Stored: Any + DynClone + Send + Sync {}
+impl<T: Any + Clone + Send + Sync> Stored for T {}
+dyn_clone::clone_trait_object!(Stored);
+
+/// Scratch space and warm starts, kept from one projection to the next.
+///
+/// Any workspace works with any set. It affects the speed, and the answer only within the
+/// projection's tolerance.
+#[derive(Clone, Default)]
+pub struct Workspace {
+    stored: Option<Box<dyn Stored>>,
+    trend: f64,
+}
+
+impl Workspace {
+    /// Announces that the next `theta` is close to `factor` times the last one **passed in**, as in
+    /// lazy mirror descent. Otherwise it is taken to be close to the last one left behind.
+    pub fn set_trend(&mut self, factor: f64) {
+        self.trend = if factor.is_finite() { factor.max(0.0) } else { 0.0 };
+    }
+
+    /// For projections: the factor announced since the last call, or 0.
+    pub fn take_trend(&mut self) -> f64 {
+        std::mem::take(&mut self.trend)
+    }
+
+    /// For projections: the `T` left here last time, or a new one.
+    pub fn state<T: Any + Clone + Default + Send + Sync>(&mut self) -> &mut T {
+        self.stored.take_if(|stored| !(&**stored as &dyn Any).is::<T>());
+        let stored: &mut dyn Any = &mut **self.stored.get_or_insert_with(|| Box::new(T::default()));
+        stored.downcast_mut().expect("a state of any other type was just dropped")
+    }
+}
+
+impl std::fmt::Debug for Workspace {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Workspace").finish_non_exhaustive()
+    }
+}
+
+/// Checks the arguments of [`Project::project`] for a set of d components.
+#[inline]
+pub(crate) fn check_arguments(theta: &[f64], w: &[f64], d: usize) -> Result<Summary, Error> {
+    bregman::Error::check_length(theta, d)?;
+    bregman::Error::check_length(w, d)?;
+    let summary = Summary::of(theta);
+    if summary.sum.is_nan() || summary.high == f64::INFINITY {
+        bregman::Error::check_each(theta, "finite or -inf", |theta| theta < f64::INFINITY)?;
+    }
+    Ok(summary)
+}

@@ -1,0 +1,73 @@
+use bregman::Separable;
+use bregman::vector::Summary;
+
+use crate::fingerprint::fingerprint;
+use crate::polytope::check_dimension;
+use crate::{Convergence, Error, Membership, Polytope, Project, ScaledSimplex, Size, Workspace};
+
+/// One of d experts. The polytope is {w ≥ 0, Σ w = 1}.
+///
+/// The oracle and the projection take a few passes over the components.
+///
+/// ```
+/// use polytopes::{Project, Simplex, Workspace, bregman::Euclidean};
+///
+/// let mut w = [0.0; 3];
+/// Simplex::new(3)?.project(&Euclidean, &mut [1.0, 0.5, -4.0], &mut w, &mut Workspace::default())?;
+/// assert_eq!(w, [0.75, 0.25, 0.0]);
+/// # Ok::<(), polytopes::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Simplex {
+    d: usize,
+}
+
+impl Simplex {
+    /// The choice among `d` ≥ 1 experts.
+    pub fn new(d: usize) -> Result<Self, Error> {
+        check_dimension(d)?;
+        Ok(Self { d })
+    }
+
+    fn as_set(&self) -> ScaledSimplex {
+        ScaledSimplex { d: self.d, total: 1.0 }
+    }
+}
+
+impl Polytope for Simplex {
+    fn dimension(&self) -> usize {
+        self.d
+    }
+
+    fn size(&self) -> Size {
+        Size::Exactly(1)
+    }
+
+    /// Ties go to the lowest index.
+    fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
+        let least = Summary::of_finite(cost, self.d)?.low;
+        Ok(cost.iter().position(|&cost| cost == least).into_iter().collect())
+    }
+
+    fn fingerprint(&self) -> Result<u64, Error> {
+        Ok(fingerprint("simplex", [self.d]))
+    }
+}
+
+impl Membership for Simplex {
+    fn violation(&self, w: &[f64]) -> Result<f64, Error> {
+        self.as_set().violation(w)
+    }
+}
+
+impl<R: Separable> Project<R> for Simplex {
+    fn project(
+        &self,
+        regularizer: &R,
+        theta: &mut [f64],
+        w: &mut [f64],
+        workspace: &mut Workspace,
+    ) -> Result<Convergence, Error> {
+        self.as_set().project(regularizer, theta, w, workspace)
+    }
+}

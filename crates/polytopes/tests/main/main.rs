@@ -1,0 +1,94 @@
+//! The polytopes against certified answers, slow twins and their optimality conditions.
+
+mod m_sets;
+#[cfg(feature = "paths")]
+mod paths;
+mod reference;
+
+use polytopes::bregman::{Regularizer, Separable, vector::dot};
+use polytopes::{Membership, Polytope, Project, Workspace};
+use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus as Generator};
+
+fn generator(seed: u64) -> Generator {
+    Generator::seed_from_u64(seed)
+}
+
+/// The dual left behind, and the weights.
+fn project<R>(set: &impl Project<R>, r: &R, theta: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    let (mut dual, mut w) = (theta.to_vec(), vec![0.0; theta.len()]);
+    let result = set.project(r, &mut dual, &mut w, &mut Workspace::default());
+    result.unwrap_or_else(|error| panic!("{error}, projecting {theta:?}"));
+    (dual, w)
+}
+
+#[track_caller]
+fn assert_close(got: &[f64], want: &[f64], tolerance: f64) {
+    let close = got.iter().zip(want).all(|(got, want)| (got - want).abs() <= tolerance);
+    assert!(close && got.len() == want.len(), "{got:?} is not {want:?}");
+}
+
+fn cost_of(concept: &[usize], cost: &[f64]) -> f64 {
+    concept.iter().map(|&i| cost[i]).sum()
+}
+
+/// Dual values of size `scale`: spread out, tied, or in clusters far apart.
+fn random_theta(rng: &mut Generator, d: usize, scale: f64) -> Vec<f64> {
+    let kind = rng.random_range(0..3);
+    let mut entry = || match (kind, f64::from(rng.random_range(-1..=1))) {
+        (0, _) => scale * rng.random_range(-1.0..1.0),
+        (1, level) => scale * level,
+        (_, level) => scale * level + rng.random::<f64>(),
+    };
+    (0..d).map(|_| entry()).collect()
+}
+
+/// Checks what defines a projection on a hull: it is inside, and no concept lies downhill from it.
+fn assert_optimal<R: Separable>(
+    polytope: &(impl Polytope + Membership + Project<R>),
+    r: &R,
+    theta: &[f64],
+) {
+    let (dual, w) = project(polytope, r, theta);
+    assert!(polytope.contains(&w, 2e-9), "{w:?} from {theta:?}");
+    assert_close(&dual.iter().map(|&dual| r.weight(dual)).collect::<Vec<_>>(), &w, 1e-12);
+    let slope = |(dual, theta): (&f64, &f64)| if dual.is_finite() { dual - theta } else { 0.0 };
+    let gradient: Vec<f64> = dual.iter().zip(theta).map(slope).collect();
+    let gap = dot(&gradient, &w) - cost_of(&polytope.argmin(&gradient).unwrap(), &gradient);
+    let scale = gradient.iter().fold(1.0, |most, g| g.abs().max(most));
+    assert!(gap <= 1e-7 * scale, "a gap of {gap} at {w:?} from {theta:?}");
+}
+
+/// Checks D(u | v) ≥ D(u | w) + D(w | v), for w the projection of v and u any point inside.
+fn assert_pythagorean<R: Separable>(
+    set: &(impl Polytope + Project<R>),
+    r: &R,
+    rng: &mut Generator,
+) {
+    let [theta, other] = [(); 2].map(|()| -> Vec<f64> {
+        (0..set.dimension()).map(|_| r.dual(rng.random_range(0.01..1.5))).collect()
+    });
+    let v: Vec<f64> = theta.iter().map(|&theta| r.weight(theta)).collect();
+    let (w, u) = (project(set, r, &theta).1, project(set, r, &other).1);
+    let divergence = |u: &[f64], w: &[f64]| r.divergence(u, w).unwrap();
+    assert!(divergence(&u, &v) >= divergence(&u, &w) + divergence(&w, &v) - 1e-7);
+}
+
+/// Runs `$check` with `$r` bound to each regularizer.
+#[macro_export]
+macro_rules! for_each_regularizer {
+    ($r:ident => $check:expr) => {{
+        use polytopes::bregman::{Entropy, Euclidean, Tsallis};
+        {
+            let $r = &Euclidean;
+            $check;
+        }
+        {
+            let $r = &Entropy;
+            $check;
+        }
+        {
+            let $r = &Tsallis;
+            $check;
+        }
+    }};
+}

@@ -1,0 +1,5 @@
+//! Compiles and runs the Rust examples of the manual as tests.
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+mod readme {}
