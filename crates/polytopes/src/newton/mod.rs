@@ -88,7 +88,8 @@ pub(crate) fn project<P: Problem, R: Separable>(
     let mut converged = false;
     if warm || summary.magnitude() <= MILD {
         newton.start_warm(load, if warm { trend } else { 0.0 });
-        converged = newton.residual() <= 100.0 && newton.run(tolerance, 40);
+        // A start that is off by nearly a whole unit of weight is worse than a cold one.
+        converged = newton.residual() <= 0.7 && newton.run(tolerance, 40);
     }
     if !converged {
         check_feasible(problem, theta)?;

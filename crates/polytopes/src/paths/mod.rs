@@ -103,7 +103,7 @@ fn size(network: &Network) -> Size {
         return Size::AtMost(network.nodes() - 1);
     }
     let [fewest, most] =
-        [1.0, -1.0].map(|cost| ShortestPaths::new(network, |_| cost).route().len());
+        [1.0, -1.0].map(|cost| ShortestPaths::to_target(network, |_| cost).route().len());
     if fewest == most { Size::Exactly(most) } else { Size::AtMost(most) }
 }
 
@@ -122,7 +122,7 @@ impl Polytope for Paths {
             let component = cost.iter().take_while(|&&cost| cost >= 0.0).count();
             return Err(Error::NegativeOnCycles { component, value: cost[component] });
         }
-        Ok(ShortestPaths::new(&self.network, |edge| cost[edge]).route())
+        Ok(ShortestPaths::to_target(&self.network, |edge| cost[edge]).route())
     }
 
     fn is_hull(&self) -> bool {
@@ -157,20 +157,8 @@ impl Problem for Paths {
         self.tolerance
     }
 
-    /// Shortest-path potentials: they give each node's best edge the dual value `top`.
     fn reduce(&self, top: f64, dual: &mut [f64], potentials: &mut [f64]) {
-        let least = if self.is_hull() { f64::NEG_INFINITY } else { 0.0 };
-        let paths = ShortestPaths::new(&self.network, |edge| (top - dual[edge]).max(least));
-        // A node that zero weights cut off from the target counts as the farthest.
-        let finite = paths.distance.iter().copied().filter(|distance| distance.is_finite());
-        let farthest = finite.fold(0.0, f64::max);
-        for (potential, distance) in potentials.iter_mut().zip(paths.distance) {
-            *potential = distance.min(farthest);
-        }
-        for (tail, Link { edge, node: head }) in self.network.links() {
-            // In the order of the search's own sums, so that a best edge comes out exactly.
-            dual[edge] = top - ((top - dual[edge] + potentials[head]) - potentials[tail]);
-        }
+        shortest::reduce(&self.network, top, dual, potentials);
     }
 }
 
