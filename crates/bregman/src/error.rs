@@ -20,6 +20,9 @@ pub enum Error {
         /// What it should have been.
         expected: &'static str,
     },
+    /// A matrix is so large, or so badly scaled, that its eigenvalues were not found.
+    #[error("the eigenvalues did not converge to finite numbers")]
+    Eigenvalues,
 }
 
 impl Error {

@@ -8,6 +8,8 @@ mod regularizer;
 mod separable;
 mod tsallis;
 pub mod vector;
+#[cfg(feature = "matrices")]
+mod von_neumann;
 
 pub use entropy::Entropy;
 pub use error::Error;
@@ -15,3 +17,5 @@ pub use euclidean::Euclidean;
 pub use regularizer::Regularizer;
 pub use separable::{Family, Separable};
 pub use tsallis::Tsallis;
+#[cfg(feature = "matrices")]
+pub use von_neumann::{Spectrum, VonNeumann};

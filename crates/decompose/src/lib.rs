@@ -1,17 +1,24 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "assignments")]
+mod assignments;
+pub mod conformance;
 mod m_set;
 mod mixture;
 #[cfg(feature = "paths")]
 mod paths;
+#[cfg(feature = "trees")]
+mod trees;
+mod trellis;
 
 use std::borrow::Cow;
 
 pub use mixture::{Mixture, draw};
 pub use polytopes::{self, Error};
-use polytopes::{Membership, Polytope};
+use polytopes::{ByOracle, Membership, Polytope, nearest_mixture};
 pub use rand;
 use rand::Rng;
+pub use trellis::{Arc, MAX_ARCS, ToTrellis, Trellis};
 
 /// How far outside its polytope a point may be. Farther is an error.
 pub const SLACK: f64 = 1e-6;
@@ -19,7 +26,14 @@ pub const SLACK: f64 = 1e-6;
 /// A polytope whose points can be played as random concepts.
 pub trait Decompose: Polytope {
     /// Concepts and probabilities whose mean is [`marginals`](Self::marginals).
-    fn decompose(&self, w: &[f64]) -> Result<Mixture, Error>;
+    ///
+    /// The default is Carathéodory's decomposition into at most d + 1 concepts. It needs only the
+    /// oracle, which it calls a few times d, and takes O(d³) time.
+    fn decompose(&self, w: &[f64]) -> Result<Mixture, Error> {
+        let (terms, distance) = nearest_mixture(self, w)?;
+        check_slack(distance)?;
+        Ok(Mixture::from_weights(terms))
+    }
 
     /// One concept, with each component in it at the rate [`marginals`](Self::marginals).
     fn sample(&self, w: &[f64], rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
@@ -33,9 +47,15 @@ pub trait Decompose: Polytope {
     }
 }
 
+impl<P: Polytope> Decompose for ByOracle<P> {}
+
+#[cfg(feature = "constraints")]
+impl<P: Polytope> Decompose for polytopes::ByConstraints<P> {}
+
 fn check_inside(set: &impl Membership, w: &[f64]) -> Result<(), Error> {
-    match set.violation(w)? {
-        violation if violation <= SLACK => Ok(()),
-        violation => Err(Error::Outside { violation }),
-    }
+    check_slack(set.violation(w)?)
+}
+
+fn check_slack(violation: f64) -> Result<(), Error> {
+    if violation <= SLACK { Ok(()) } else { Err(Error::Outside { violation }) }
 }

@@ -54,6 +54,23 @@ pub enum Error {
         /// By how much a constraint is broken.
         violation: f64,
     },
+    /// Constraints were given for a class in which a component is never used.
+    #[error(
+        "component {component} is in no concept, so no point is strictly positive: leave it out"
+    )]
+    NoPositivePoint {
+        /// The first such component.
+        component: usize,
+    },
+    /// The oracle's answer breaks the constraints that were given with it.
+    #[error("the oracle's concept {concept:?} breaks the constraints")]
+    Inconsistent {
+        /// That answer.
+        concept: Vec<usize>,
+    },
+    /// This polytope cannot do that, for the reason given.
+    #[error("{0}")]
+    Unsupported(&'static str),
     /// The failure of a polytope defined elsewhere.
     #[error(transparent)]
     Custom(Arc<dyn std::error::Error + Send + Sync>),

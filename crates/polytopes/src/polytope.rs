@@ -1,3 +1,5 @@
+use bregman::vector::Summary;
+
 use crate::fingerprint::{fingerprint, scramble};
 use crate::{Error, Size};
 
@@ -61,9 +63,8 @@ pub(crate) fn check_dimension(d: usize) -> Result<(), Error> {
 }
 
 /// Checks that there are d costs, and that no sum of them can overflow.
-#[cfg(feature = "paths")]
-pub(crate) fn check_summable(cost: &[f64], d: usize) -> Result<bregman::vector::Summary, Error> {
-    let summary = bregman::vector::Summary::of_finite(cost, d)?;
+pub(crate) fn check_summable(cost: &[f64], d: usize) -> Result<Summary, Error> {
+    let summary = Summary::of_finite(cost, d)?;
     let limit = f64::MAX / (2 * d) as f64;
     if summary.magnitude() > limit {
         bregman::Error::check_each(cost, "small enough to add up", |cost| cost.abs() <= limit)?;
@@ -84,7 +85,33 @@ pub fn checked_argmin<P: Polytope + ?Sized>(
         Size::AtMost(m) => concept.len() <= m,
     };
     Error::require(sized, "the size of the oracle's answer", concept.len() as f64, "as declared")?;
-    let last = concept.iter().copied().max().unwrap_or(0);
-    Error::require(last < cost.len(), "a component from the oracle", last as f64, "below d")?;
+    for &i in &concept {
+        Error::require(i < cost.len(), "a component from the oracle", i as f64, "below d")?;
+    }
     Ok(concept)
 }
+
+/// Makes an adapter a polytope like the one in its field `polytope`, but with its input checked.
+macro_rules! forward_polytope {
+    ($adapter:ident) => {
+        impl<P: Polytope> Polytope for $adapter<P> {
+            fn dimension(&self) -> usize {
+                self.polytope.dimension()
+            }
+
+            fn size(&self) -> Size {
+                self.polytope.size()
+            }
+
+            fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
+                Summary::of_finite(cost, self.dimension())?;
+                checked_argmin(&self.polytope, cost)
+            }
+
+            fn fingerprint(&self) -> Result<u64, Error> {
+                Ok(self.fingerprint)
+            }
+        }
+    };
+}
+pub(crate) use forward_polytope;

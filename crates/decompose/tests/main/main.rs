@@ -1,8 +1,11 @@
 //! Mixtures and samplers against the marginals that they must have.
+#![cfg(feature = "default")]
 
+mod conformance;
+mod exact;
 mod m_sets;
-#[cfg(feature = "paths")]
 mod paths;
+mod structures;
 
 use std::convert::Infallible;
 

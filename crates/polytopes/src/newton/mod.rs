@@ -6,11 +6,16 @@
 
 mod point;
 mod solver;
+#[cfg(feature = "constraints")]
 mod sparse;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use bregman::Separable;
+use bregman::vector::Summary;
 
 use self::solver::{Newton, State};
+#[cfg(feature = "constraints")]
 pub(crate) use self::sparse::SparseRows;
 use crate::project::check_arguments;
 use crate::{Convergence, Error, Polytope, Workspace};
@@ -25,10 +30,22 @@ pub(crate) fn check_tolerance(tolerance: f64) -> Result<f64, Error> {
     Ok(tolerance)
 }
 
+/// A new value for [`Rows::identity`]. A factor fits only the constraints that it was made for.
+pub(crate) fn new_identity() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
 /// The constraints A and b, with a way to solve Newton's equations.
 pub(crate) trait Rows {
     /// What [`factor`](Self::factor) leaves for [`solve`](Self::solve).
     type Factor: Clone + Default + Send + Sync + 'static;
+
+    /// Whether an old factor is worth trying before making a new one.
+    const COSTLY_FACTOR: bool = true;
+
+    /// A number that no other constraints in this process have.
+    fn identity(&self) -> u64;
 
     /// The number of rows.
     fn count(&self) -> usize;
@@ -47,11 +64,22 @@ pub(crate) trait Rows {
 
     /// Replaces the right-hand side `x` by the solution.
     fn solve(&self, factor: &mut Self::Factor, x: &mut [f64]);
+
+    /// The most by which `w` breaks a row.
+    fn violation(&self, w: &[f64]) -> f64 {
+        let mut excess = vec![0.0; self.count()];
+        self.excess(w, &mut excess);
+        let (equal, unequal) = excess.split_at(self.equalities());
+        Summary::of(equal).magnitude().max(Summary::of(unequal).high)
+    }
 }
 
 /// A polytope that is described by linear constraints.
 pub(crate) trait Problem: Polytope {
     type Rows: Rows;
+
+    /// Whether [`reduce`](Self::reduce) does anything.
+    const REDUCES: bool = true;
 
     fn rows(&self) -> &Self::Rows;
 
@@ -61,7 +89,7 @@ pub(crate) trait Problem: Polytope {
     fn tolerance(&self) -> f64;
 
     /// Moves `dual` by A′y, and writes y, so that a best concept has values near `top` and no value
-    /// is far above. Both stay as they are if the structure offers no such shortcut.
+    /// is far above.
     fn reduce(&self, _top: f64, _dual: &mut [f64], _y: &mut [f64]) {}
 }
 
@@ -75,7 +103,7 @@ pub(crate) fn project<P: Problem, R: Separable>(
     let summary = check_arguments(theta, w, problem.dimension())?;
     let trend = workspace.take_trend();
     let state = workspace.state::<State<<P::Rows as Rows>::Factor>>();
-    let warm = state.adopt(problem.fingerprint()?, theta.len(), problem.rows().count());
+    let warm = state.adopt(problem.rows().identity(), theta.len(), problem.rows().count());
     // In a hull no weight exceeds 1. Around a cycle, one may.
     let ceiling = if problem.is_hull() { 2.0 } else { 1e6 };
     let mut newton = Newton::new(problem.rows(), regularizer, state, ceiling);
@@ -89,7 +117,7 @@ pub(crate) fn project<P: Problem, R: Separable>(
     if warm || summary.magnitude() <= MILD {
         newton.start_warm(load, if warm { trend } else { 0.0 });
         // A start that is off by nearly a whole unit of weight is worse than a cold one.
-        converged = newton.residual() <= 0.7 && newton.run(tolerance, 40);
+        converged = (newton.residual() <= 0.7 || !P::REDUCES) && newton.run(tolerance, 40);
     }
     if !converged {
         check_feasible(problem, theta)?;

@@ -14,7 +14,7 @@ const PINNED: f64 = 1e30;
 /// What is kept in the workspace between projections.
 #[derive(Clone, Default)]
 pub(super) struct State<F> {
-    /// The fingerprint of the polytope whose solution `point` is.
+    /// The identity of the constraints whose solution `point` is.
     solved: Option<u64>,
     owner: u64,
     point: Point,
@@ -26,14 +26,13 @@ pub(super) struct State<F> {
 }
 
 impl<F: Default> State<F> {
-    /// Readies the buffers for a polytope, and tells whether they hold its last solution.
-    pub(super) fn adopt(&mut self, fingerprint: u64, d: usize, rows: usize) -> bool {
-        let fits = self.point.dual.len() == d && self.point.y.len() == rows;
-        let warm = fits && self.solved.take() == Some(fingerprint);
+    /// Readies the buffers for some constraints, and tells whether they hold their last solution.
+    pub(super) fn adopt(&mut self, identity: u64, d: usize, rows: usize) -> bool {
+        let warm = self.solved.take() == Some(identity);
         if !warm {
             let [point, trial] = [(); 2].map(|()| Point::new(d, rows));
             let [direction, step] = [(); 2].map(|()| vec![0.0; rows]);
-            *self = Self { owner: fingerprint, point, trial, direction, step, ..Self::default() };
+            *self = Self { owner: identity, point, trial, direction, step, ..Self::default() };
         }
         warm
     }
@@ -173,7 +172,9 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
         let least = r.slope(1e-4 * self.tolerance.min(1e-9)).min(1e-13);
         let equalities = self.rows.equalities();
         for (row, &excess) in point.excess.iter().enumerate() {
-            let free = row < equalities || point.y[row] < 0.0 || excess > 0.0;
+            // A slack row whose multiplier is near its bound goes straight there. Left free, it would
+            // cut every step short and never arrive.
+            let free = row < equalities || point.y[row] < excess;
             direction[row] = if free { -excess } else { 0.0 };
             // Damping each row by its own excess keeps the far rows from slowing the near ones.
             damping[row] = if free { excess.abs() / self.radius + least } else { PINNED };
@@ -183,6 +184,9 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
         }
         if *factored {
             self.rows.solve(factor, direction);
+        }
+        for row in (equalities..direction.len()).filter(|&row| point.y[row] >= point.excess[row]) {
+            direction[row] = -point.y[row];
         }
         *factored
     }
@@ -203,7 +207,7 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
         self.iterations += 1;
         let residual = self.residual();
         // An old factor serves for as long as each step cuts the residual fivefold.
-        if self.state.factored && self.aim(false) {
+        if A::COSTLY_FACTOR && self.state.factored && self.aim(false) {
             self.try_step(1.0);
             if self.descends() && self.state.trial.residual < residual {
                 self.state.factored = self.state.trial.residual <= 0.2 * residual;

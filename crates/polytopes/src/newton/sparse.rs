@@ -7,7 +7,7 @@ use faer::sparse::linalg::cholesky::{
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMat};
 use faer::{Conj, MatMut, Par, Side};
 
-use super::Rows;
+use super::{Rows, new_identity};
 use crate::Error;
 
 /// The most entries that a Cholesky factor, or the work of filling its matrix, may have.
@@ -41,6 +41,7 @@ impl Lines {
 /// Any sparse constraints, solved by a Cholesky factor whose pattern is analyzed once.
 #[derive(Debug)]
 pub(crate) struct SparseRows {
+    identity: u64,
     rows: Lines,
     columns: Lines,
     bounds: Vec<f64>,
@@ -93,15 +94,16 @@ impl SparseRows {
         .map_err(Error::custom)?;
         check_size(analysis.len_val())?;
         let rows = Lines::new(n, entries);
-        Ok(Self { rows, columns, bounds, equalities, pattern, hessian, analysis })
-    }
-
-    /// The most by which `w` breaks a row.
-    pub(crate) fn violation(&self, w: &[f64]) -> f64 {
-        let excess = self.rows.times(w).zip(&self.bounds).map(|(value, bound)| value - bound);
-        let broken =
-            excess.enumerate().map(|(row, g)| if row < self.equalities { g.abs() } else { g });
-        broken.fold(0.0, f64::max)
+        Ok(Self {
+            identity: new_identity(),
+            rows,
+            columns,
+            bounds,
+            equalities,
+            pattern,
+            hessian,
+            analysis,
+        })
     }
 }
 
@@ -114,6 +116,10 @@ pub(crate) struct Cholesky {
 
 impl Rows for SparseRows {
     type Factor = Cholesky;
+
+    fn identity(&self) -> u64 {
+        self.identity
+    }
 
     fn count(&self) -> usize {
         self.bounds.len()

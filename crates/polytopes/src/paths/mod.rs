@@ -13,7 +13,7 @@ pub use network::{Link, Network};
 use shortest::ShortestPaths;
 
 use crate::fingerprint::fingerprint;
-use crate::newton::{self, Problem, SparseRows};
+use crate::newton::{self, Problem, Rows, SparseRows};
 use crate::polytope::{check_dimension, check_summable};
 use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
 

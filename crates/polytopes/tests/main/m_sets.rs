@@ -94,12 +94,7 @@ fn oracles_match_enumeration() {
         let d = rng.random_range(1..8);
         let (m, cost) = (rng.random_range(1..=d), random_theta(&mut rng, d, 1.0));
         for (set, fewest) in [(MSet::exactly(d, m), m), (MSet::at_most(d, m), 0)] {
-            let subsets = (0..1 << d).map(|bits| (0..d).filter(|i| bits >> i & 1 == 1).collect());
-            let concepts: Vec<Vec<usize>> =
-                subsets.filter(|s: &Vec<usize>| (fewest..=m).contains(&s.len())).collect();
-            let best = set.unwrap().argmin(&cost).unwrap();
-            assert!(concepts.contains(&best));
-            assert!(concepts.iter().all(|c| cost_of(c, &cost) >= cost_of(&best, &cost) - 1e-12));
+            assert_oracle(&set.unwrap(), |subset| (fewest..=m).contains(&subset.len()), &cost);
         }
     }
 }

@@ -1,9 +1,12 @@
 //! The polytopes against certified answers, slow twins and their optimality conditions.
+#![cfg(feature = "default")]
 
+mod adapters;
+mod assignments;
 mod m_sets;
-#[cfg(feature = "paths")]
 mod paths;
 mod reference;
+mod trees;
 
 use polytopes::bregman::{Regularizer, Separable, vector::dot};
 use polytopes::{Membership, Polytope, Project, Workspace};
@@ -25,6 +28,26 @@ fn project<R>(set: &impl Project<R>, r: &R, theta: &[f64]) -> (Vec<f64>, Vec<f64
 fn assert_close(got: &[f64], want: &[f64], tolerance: f64) {
     let close = got.iter().zip(want).all(|(got, want)| (got - want).abs() <= tolerance);
     assert!(close && got.len() == want.len(), "{got:?} is not {want:?}");
+}
+
+/// Every subset of the components.
+fn subsets(d: usize) -> impl Iterator<Item = Vec<usize>> {
+    (0..1 << d).map(move |bits| (0..d).filter(|i| bits >> i & 1 == 1).collect())
+}
+
+/// Checks the oracle's answer, and which 0/1 vectors are members, against the list of all concepts.
+fn assert_oracle(
+    polytope: &(impl Polytope + Membership),
+    is_concept: impl Fn(&[usize]) -> bool,
+    cost: &[f64],
+) {
+    let best = polytope.argmin(cost).unwrap();
+    assert!(is_concept(&best));
+    for subset in subsets(cost.len()) {
+        let vertex: Vec<f64> = (0..cost.len()).map(|i| subset.contains(&i).into()).collect();
+        assert_eq!(polytope.contains(&vertex, 1e-9), is_concept(&subset), "{subset:?}");
+        assert!(!is_concept(&subset) || cost_of(&subset, cost) >= cost_of(&best, cost) - 1e-12);
+    }
 }
 
 fn cost_of(concept: &[usize], cost: &[f64]) -> f64 {

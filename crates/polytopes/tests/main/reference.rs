@@ -1,5 +1,7 @@
-use polytopes::bregman::{Entropy, Euclidean, Tsallis};
-use polytopes::{MSet, Project, Simplex};
+use polytopes::bregman::{Entropy, Euclidean, Tsallis, VonNeumann};
+use polytopes::{
+    Assignments, CappedDensities, MSet, Paths, Polytope, Project, Simplex, SpanningTrees,
+};
 use serde_json::{Value, from_value};
 
 use crate::project;
@@ -41,11 +43,8 @@ fn m_sets() {
     check("mset_at_most", 144, |s| MSet::at_most(number(&s["d"]), number(&s["m"])).unwrap());
 }
 
-#[cfg(feature = "paths")]
 #[test]
 fn flows() {
-    use polytopes::{Paths, Polytope};
-
     check("flow", 255, |s| {
         let edges: Vec<(usize, usize)> = from_value(s["edges"].clone()).unwrap();
         let paths = Paths::from_edges(&edges, number(&s["source"]), number(&s["sink"])).unwrap();
@@ -54,4 +53,36 @@ fn flows() {
         assert_eq!(usable + s["fixed_zero"].as_array().unwrap().len(), edges.len());
         paths.with_tolerance(1e-12).unwrap()
     });
+}
+
+#[test]
+fn assignments() {
+    check("assignment", 123, |s| {
+        Assignments::new(number(&s["k"]), number(&s["n"])).unwrap().with_tolerance(1e-12).unwrap()
+    });
+}
+
+#[test]
+fn spanning_trees() {
+    check("spanning_tree", 150, |s| {
+        let edges: Vec<(usize, usize)> = from_value(s["edges"].clone()).unwrap();
+        SpanningTrees::from_edges(number(&s["nodes"]), &edges).unwrap()
+    });
+}
+
+#[test]
+fn density_matrices() {
+    let cases: Vec<&str> = include_str!("../reference/density.jsonl").lines().collect();
+    assert_eq!(cases.len(), 66);
+    for line in cases {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let set =
+            CappedDensities::new(number(&case["structure"]["n"]), number(&case["structure"]["m"]))
+                .unwrap();
+        let matrix = |key: &str| from_value::<Vec<Vec<f64>>>(case[key].clone()).unwrap().concat();
+        let (dual, w) = project(&set, &VonNeumann, &matrix("theta"));
+        crate::assert_close(&w, &matrix("expected"), 1e-9);
+        crate::assert_close(&project(&polytopes::WholeSpace, &VonNeumann, &dual).1, &w, 1e-9);
+        assert!(polytopes::Membership::contains(&set, &w, 1e-9));
+    }
 }

@@ -1,0 +1,83 @@
+use polytopes::bregman::Entropy;
+use polytopes::{Error, SpanningTrees};
+
+use crate::*;
+
+type Edges = Vec<(usize, usize)>;
+
+/// A connected multigraph, with loops and bridges.
+fn random_graph(rng: &mut Generator, nodes: usize, extra: usize) -> (Edges, SpanningTrees) {
+    let mut edges: Edges =
+        (0..extra).map(|_| (rng.random_range(0..nodes), rng.random_range(0..nodes))).collect();
+    edges.extend((1..nodes).map(|node| (node, rng.random_range(0..node))));
+    let trees = SpanningTrees::from_edges(nodes, &edges).unwrap();
+    (edges, trees)
+}
+
+#[test]
+fn the_oracle_and_membership_match_enumeration() {
+    let mut rng = generator(9);
+    for _ in 0..200 {
+        let nodes = rng.random_range(1..7);
+        let (edges, trees) = random_graph(&mut rng, nodes, 5);
+        let is_tree = |chosen: &[usize]| {
+            let spread = |seen: u32, &e: &usize| {
+                let ends = 1 << edges[e].0 | 1 << edges[e].1;
+                if seen & ends > 0 { seen | ends } else { seen }
+            };
+            chosen.len() == nodes - 1
+                && chosen.repeat(nodes).iter().fold(1, spread) == (1 << nodes) - 1
+        };
+        assert_oracle(&trees, is_tree, &random_theta(&mut rng, edges.len(), 1.0));
+
+        // A point between two projections, pushed on beyond one of them, may break any constraint.
+        let [a, b] = [(); 2]
+            .map(|()| project(&trees, &Entropy, &random_theta(&mut rng, edges.len(), 1.0)).1);
+        let w: Vec<f64> = a.iter().zip(b).map(|(a, b)| 1.2 * a - 0.2 * b).collect();
+        let fits = |set: Vec<usize>| {
+            let within =
+                edges.iter().zip(&w).filter(|(e, _)| set.contains(&e.0) && set.contains(&e.1));
+            within.map(|(_, w)| w).sum::<f64>() <= set.len() as f64 - 1.0 + 1e-9
+        };
+        let inside = w.iter().all(|&w| w >= -1e-9) && subsets(nodes).skip(1).all(fits);
+        assert_eq!(trees.contains(&w, 1e-9), inside);
+    }
+}
+
+#[test]
+fn projections_are_optimal_at_every_scale() {
+    let mut rng = generator(10);
+    for case in 0..1000 {
+        let (nodes, extra) = (rng.random_range(2..30), rng.random_range(0..60));
+        let (edges, trees) = random_graph(&mut rng, nodes, extra);
+        let theta = random_theta(&mut rng, edges.len(), [1.0, 30.0, 2e3, 1e9, 1e200][case % 5]);
+        for_each_regularizer!(r => {
+            assert_optimal(&trees, r, &theta);
+            assert_pythagorean(&trees, r, &mut rng);
+        });
+    }
+}
+
+#[test]
+fn an_underflowed_edge_keeps_its_log_weight() {
+    let trees = SpanningTrees::from_edges(3, &[(0, 1), (0, 1), (1, 2), (1, 2)]).unwrap();
+    let (dual, _) = project(&trees, &Entropy, &[3000.0, 1000.0, 0.0, -900.0]);
+    assert_close(&dual, &[0.0, -2000.0, 0.0, -900.0], 1e-9);
+}
+
+#[test]
+fn tiny_and_broken_graphs() {
+    assert_eq!(SpanningTrees::from_edges(1, &[]).unwrap().argmin(&[]).unwrap(), [0; 0]);
+    assert!(matches!(SpanningTrees::from_edges(3, &[(0, 1), (1, 0)]), Err(Error::Empty(_))));
+    assert!(matches!(SpanningTrees::from_edges(usize::MAX, &[(0, 1)]), Err(Error::Empty(_))));
+    assert!(
+        SpanningTrees::from_edges(2, &[(0, 2)]).is_err()
+            && SpanningTrees::from_edges(0, &[]).is_err()
+    );
+    let bridge =
+        SpanningTrees::new(&polytopes::petgraph::graph::UnGraph::<(), ()>::from_edges([(0, 1)]))
+            .unwrap();
+    let refusal =
+        bridge.project(&Entropy, &mut [f64::NEG_INFINITY], &mut [0.0], &mut Workspace::default());
+    assert!(matches!(refusal, Err(Error::Infeasible)));
+}
