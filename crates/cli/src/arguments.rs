@@ -4,6 +4,8 @@ use arena::Name;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
 
+use crate::input::{EdgeColumns, LossOptions};
+
 /// Replay past costs through online learners, and compare them with the best fixed choice
 #[derive(Parser)]
 #[command(name = "hedgerow", version)]
@@ -19,18 +21,20 @@ pub struct Arguments {
     /// Print JSON instead of a table
     #[arg(long, global = true)]
     pub json: bool,
+    #[command(flatten)]
+    pub reading: LossOptions,
 }
 
 #[derive(Subcommand)]
 pub enum Choice {
     /// Choose one column each round
     Experts {
-        /// A CSV file: a header of names, then one row of losses for each round
+        /// A CSV file, or - for standard input: a header of names, then a row of losses a round
         losses: PathBuf,
     },
     /// Choose M columns each round
     Subset {
-        /// A CSV file: a header of names, then one row of losses for each round
+        /// A CSV file, or - for standard input: a header of names, then a row of losses a round
         losses: PathBuf,
         /// How many to choose
         #[arg(short)]
@@ -38,7 +42,7 @@ pub enum Choice {
     },
     /// Choose a route each round; the columns are edges
     Route {
-        /// A CSV file: a header of edge names, then one row of losses for each round
+        /// A CSV file, or - for standard input: a header of edges, then a row of losses a round
         losses: PathBuf,
         /// A CSV file with the columns name, from and to
         #[arg(long)]
@@ -49,6 +53,11 @@ pub enum Choice {
         /// The node where routes end
         #[arg(long, value_name = "NODE")]
         to: String,
+        /// Let routes use each edge in both directions, at the same loss
+        #[arg(long)]
+        undirected: bool,
+        #[command(flatten)]
+        columns: EdgeColumns,
     },
 }
 

@@ -8,12 +8,12 @@ mod report;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use arena::{Hindsight, Run, Settings};
 use clap::Parser;
 
 use crate::arguments::Arguments;
-use crate::input::Losses;
+use crate::problem::Problem;
 use crate::report::Report;
 
 fn main() -> ExitCode {
@@ -27,29 +27,24 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let mut losses = Losses::open(arguments.choice.losses())?;
-    let structure = problem::structure(&arguments.choice, losses.names())?;
-    let mut hindsight = Hindsight::new(structure.clone());
+    let (problem, mut losses) = Problem::open(&arguments.choice, &arguments.reading)?;
+    let mut hindsight = Hindsight::new(problem.structure.clone());
     let mut runs = Vec::new();
     for name in arguments.learners() {
-        let player = name.build(&structure, &Settings::default()).context(name)?;
+        let player = name.build(&problem.structure, &Settings::default()).context(name)?;
         runs.push((name, Run::new(player, arguments.seed)));
     }
 
-    let mut row = Vec::new();
+    let (mut row, mut round) = (Vec::new(), Vec::new());
     while losses.read_row(&mut row)? {
+        problem.spread(&row, &mut round);
         for (_, run) in &mut runs {
-            run.play(&row).map_err(|error| losses.blame(error))?;
+            run.play(&round).map_err(|error| losses.blame(error, &problem.columns))?;
         }
-        hindsight.record(&row)?;
+        hindsight.record(&round)?;
     }
-    ensure!(
-        hindsight.rounds() > 0,
-        "{} has no rows of losses",
-        arguments.choice.losses().display()
-    );
 
-    let report = Report::new(losses.names(), &hindsight, &mut runs)?;
+    let report = Report::new(&problem, &losses, &hindsight, &mut runs)?;
     let text =
         if arguments.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
     match writeln!(std::io::stdout(), "{text}") {

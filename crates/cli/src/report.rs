@@ -5,11 +5,16 @@ use arena::learners::Learner;
 use arena::{Hindsight, Name, Run};
 use serde::Serialize;
 
+use crate::input::{Losses, SetAside, printable};
+use crate::problem::Problem;
+
 /// The result of a replay. Its fields are the keys of `--json`.
 #[derive(Serialize)]
 pub struct Report {
     rounds: u64,
     components: usize,
+    header: bool,
+    set_aside: Vec<SetAside>,
     best_fixed: BestFixed,
     learners: Vec<Standing>,
     next: Vec<String>,
@@ -31,11 +36,11 @@ struct Standing {
 
 impl Report {
     pub fn new(
-        columns: &[String],
+        problem: &Problem,
+        losses: &Losses,
         hindsight: &Hindsight,
         runs: &mut [(Name, Run)],
     ) -> Result<Self> {
-        let named = |concept: &[usize]| concept.iter().map(|&i| columns[i].clone()).collect();
         let best = hindsight.best()?;
         let standing = |(name, run): &(Name, Run)| Standing {
             name: name.as_str(),
@@ -45,10 +50,12 @@ impl Report {
         };
         Ok(Self {
             rounds: hindsight.rounds(),
-            components: columns.len(),
+            components: problem.names.len(),
+            header: losses.has_header(),
+            set_aside: losses.set_aside().to_vec(),
             learners: runs.iter().map(standing).collect(),
-            next: named(&runs[0].1.next_choice()?),
-            best_fixed: BestFixed { loss: best.loss, choice: named(&best.concept) },
+            next: problem.named(&runs[0].1.next_choice()?),
+            best_fixed: BestFixed { loss: best.loss, choice: problem.named(&best.concept) },
         })
     }
 }
@@ -60,11 +67,21 @@ impl fmt::Display for Report {
             self.learners.iter().fold(self.best_fixed.loss.abs(), |most, l| l.loss.abs().max(most));
         let places = (5.0 - largest.log10().floor()).clamp(0.0, 9.0) as usize;
         let list = |names: &[String]| {
-            names.iter().map(|name| name.escape_debug().to_string()).collect::<Vec<_>>().join(" ")
+            names.iter().map(|name| printable(name)).collect::<Vec<_>>().join(" ")
         };
 
-        writeln!(f, "{} rounds, {} components\n", self.rounds, self.components)?;
-        writeln!(f, "{:18}{:>16}{:>16}{:>16}", "", "loss", "regret", "bound")?;
+        writeln!(f, "{} rounds, {} components", self.rounds, self.components)?;
+        if !self.header {
+            writeln!(f, "no header: the columns are taken in order")?;
+        }
+        if !self.set_aside.is_empty() {
+            let describe = |SetAside { column, reason }: &SetAside| {
+                format!("{} ({})", printable(column), <&str>::from(*reason))
+            };
+            let columns: Vec<_> = self.set_aside.iter().map(describe).collect();
+            writeln!(f, "set aside: {}", columns.join(", "))?;
+        }
+        writeln!(f, "\n{:18}{:>16}{:>16}{:>16}", "", "loss", "regret", "bound")?;
         writeln!(f, "{:18}{:>16.places$}", "best fixed", self.best_fixed.loss)?;
         for Standing { name, loss, regret, bound } in &self.learners {
             let bound = bound.map_or("none".into(), |bound| format!("{bound:.places$}"));

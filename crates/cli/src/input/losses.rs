@@ -1,0 +1,220 @@
+//! A file of losses, read a row at a time.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use arena::learners::{self, bregman, polytopes};
+use clap::Args;
+
+use super::columns::{Reason, SetAside, Watched, classify};
+use super::header::take_header;
+use super::names::{Names, find_column, nearest, quoted};
+use super::number::{Mark, Notation};
+use super::row::Row;
+use super::table::Table;
+
+/// What a user can say about a loss file that is ambiguous.
+#[derive(Args, Default)]
+#[command(next_help_heading = "Reading the losses")]
+pub struct LossOptions {
+    /// A column to set aside, by name or position; repeat it for several
+    #[arg(long, global = true, value_name = "COLUMN")]
+    skip: Vec<String>,
+    /// A column that holds losses, though it looks like times or row numbers
+    #[arg(long, global = true, value_name = "COLUMN")]
+    keep: Vec<String>,
+    /// The decimal mark, if the numbers leave it open
+    #[arg(long, global = true, value_name = "MARK")]
+    decimal: Option<Mark>,
+    /// The first row holds names, though they are numbers
+    #[arg(long, global = true)]
+    header: bool,
+    /// The first row holds losses
+    #[arg(long, global = true, conflicts_with = "header")]
+    no_header: bool,
+}
+
+pub struct Losses {
+    table: Table,
+    row: Row,
+    has_header: bool,
+    /// Each of the file's columns by name; empty where it has none.
+    headings: Vec<String>,
+    names: Names,
+    /// The file's column for each name.
+    columns: Vec<usize>,
+    watched: Vec<Watched>,
+    set_aside: Vec<SetAside>,
+    notation: Notation,
+}
+
+impl Losses {
+    /// Opens a file, or standard input for `-`. A column with a `known` name holds losses,
+    /// whatever it looks like.
+    pub fn open(path: &Path, options: &LossOptions, known: &Names) -> Result<Self> {
+        let mut table = Table::open(path)?;
+        let declared = (options.header || options.no_header).then_some(options.header);
+        let header = take_header(&mut table, declared, known)?;
+        let first = table.sample.front();
+        let first = first.with_context(|| format!("{} has no rows of losses", table.label))?;
+        let headings = match &header {
+            Some(row) => (0..row.width())
+                .map(|column| row.name(column).map(String::from))
+                .collect::<Result<_>>()
+                .with_context(|| table.place(row.line))?,
+            None => vec![String::new(); first.width()],
+        };
+        let mut losses = Self {
+            notation: Notation::default(),
+            row: Row::default(),
+            has_header: header.is_some(),
+            headings,
+            names: Names::default(),
+            columns: Vec::new(),
+            watched: Vec::new(),
+            set_aside: Vec::new(),
+            table,
+        };
+        losses.sort_columns(options, known)?;
+        let Self { table, columns, .. } = &losses;
+        let cells = table.sample.iter().flat_map(|row| columns.iter().map(|&i| row.text(i)));
+        losses.notation = Notation::of(cells, table.separator, options.decimal);
+        Ok(losses)
+    }
+
+    fn sort_columns(&mut self, options: &LossOptions, known: &Names) -> Result<()> {
+        let [skipped, kept] = [&options.skip, &options.keep].map(|names| self.find_columns(names));
+        let (skipped, kept) = (skipped?, kept?);
+        for row in &self.table.sample {
+            self.check_width(row)?;
+        }
+        for (column, heading) in self.headings.iter().enumerate() {
+            let reason = if skipped.contains(&column) {
+                Some(Reason::Skipped)
+            } else if kept.contains(&column) || known.find(heading).is_some() {
+                None
+            } else {
+                self.classify(column)?
+            };
+            let name = if heading.is_empty() { (column + 1).to_string() } else { heading.clone() };
+            if let Some(reason) = reason {
+                self.watched.push(Watched::new(column, reason));
+                if reason != Reason::Empty || !heading.is_empty() {
+                    self.set_aside.push(SetAside { column: name, reason });
+                }
+            } else if self.names.insert(&name) {
+                self.columns.push(column);
+            } else {
+                bail!(
+                    "{} has two columns named {}; rename one, or pass --skip {}",
+                    self.table.label,
+                    quoted(&name),
+                    column + 1
+                );
+            }
+        }
+        ensure!(
+            !self.columns.is_empty(),
+            "{} has no column of losses; it needs numbers, separated by commas, semicolons or tabs",
+            self.table.label
+        );
+        Ok(())
+    }
+
+    fn find_columns(&self, names: &[String]) -> Result<HashSet<usize>> {
+        let find = |name: &String| {
+            find_column(&self.headings, name).with_context(|| {
+                let nearest = nearest(name, &self.headings);
+                format!("{} has no column {}{nearest}", self.table.label, quoted(name))
+            })
+        };
+        names.iter().map(find).collect()
+    }
+
+    fn classify(&self, column: usize) -> Result<Option<Reason>> {
+        let cells: Vec<_> = self.table.sample.iter().map(|row| row.text(column)).collect();
+        let cells: Vec<&str> = cells.iter().map(AsRef::as_ref).collect();
+        let heading = self.has_header.then(|| self.headings[column].as_str());
+        classify(heading, column == 0, &cells).with_context(|| {
+            let filled = self.table.sample.iter().find(|row| !row.text(column).is_empty());
+            self.place(filled.map_or(1, |row| row.line), column)
+        })
+    }
+
+    /// The names of the columns of losses, in the order of a row. Without a header they are the
+    /// columns' positions, counted from 1.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.has_header
+    }
+
+    pub fn set_aside(&self) -> &[SetAside] {
+        &self.set_aside
+    }
+
+    /// Reads the next round into `losses`; false at the end.
+    pub fn read_row(&mut self, losses: &mut Vec<f64>) -> Result<bool> {
+        losses.clear();
+        if !self.table.read(&mut self.row)? {
+            return Ok(false);
+        }
+        self.check_width(&self.row)?;
+        for index in 0..self.watched.len() {
+            let column = self.watched[index].column;
+            let checked = self.watched[index].check(&self.row.text(column));
+            checked.with_context(|| self.place(self.row.line, column))?;
+        }
+        for &column in &self.columns {
+            losses.push(match self.notation.read_plain(self.row.bytes(column)) {
+                Some(loss) => loss,
+                None => (self.notation.read(&self.row.text(column)))
+                    .with_context(|| self.place(self.row.line, column))?,
+            });
+        }
+        Ok(true)
+    }
+
+    fn check_width(&self, row: &Row) -> Result<()> {
+        let width = self.headings.len();
+        ensure!(
+            row.width() <= width || row.extent() <= width,
+            "{}: the row has {} cells, but the table has {width} columns; name every column, and \
+             quote cells that contain the separator",
+            self.table.place(row.line),
+            row.extent()
+        );
+        // Otherwise `100 200` would pass for one number.
+        ensure!(
+            width > 1 || !row.text(0).contains(' '),
+            "{}: separate the columns by commas, semicolons or tabs, not spaces",
+            self.table.place(row.line)
+        );
+        Ok(())
+    }
+
+    /// Says where in the file a learner's complaint about the last row lies. Component i took its
+    /// loss from the row's entry `sources[i]`.
+    pub fn blame(&self, error: learners::Error, sources: &[usize]) -> anyhow::Error {
+        let column = match error {
+            learners::Error::Input(bregman::Error::Value { component, .. })
+            | learners::Error::OutOfRange { component, .. }
+            | learners::Error::Polytope(polytopes::Error::NegativeOnCycles { component, .. }) => {
+                sources.get(component).and_then(|&source| self.columns.get(source))
+            }
+            _ => None,
+        };
+        let line = self.row.line;
+        let place = column.map_or_else(|| self.table.place(line), |&i| self.place(line, i));
+        anyhow!("{place}: {error}")
+    }
+
+    fn place(&self, line: u64, column: usize) -> String {
+        let heading = &self.headings[column];
+        let name = if heading.is_empty() { (column + 1).to_string() } else { quoted(heading) };
+        format!("{}, column {name}", self.table.place(line))
+    }
+}

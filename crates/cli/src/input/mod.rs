@@ -1,0 +1,18 @@
+//! Reads the loss file and the edge list, as people save them. docs/files.md has the rules.
+
+mod columns;
+mod edges;
+mod header;
+mod lines;
+mod losses;
+mod names;
+mod number;
+mod row;
+mod table;
+mod words;
+
+pub use columns::SetAside;
+pub use edges::{Edge, EdgeColumns, read_edges};
+pub use lines::{is_standard_input, label};
+pub use losses::{LossOptions, Losses};
+pub use names::{Names, printable, quoted};
