@@ -13,5 +13,5 @@ pub use adversary::{Adversary, LossSource};
 pub use learners;
 pub use name::{Name, Settings, UnknownName};
 pub use play::{Best, Hindsight, Run};
-pub use player::{Feedback, Player};
-pub use structure::{AnyPolytope, Structure};
+pub use player::{BanditPlayer, Feedback, FullPlayer, Player, SemiPlayer};
+pub use structure::{AnyPolytope, EuclideanPolytope, Structure};

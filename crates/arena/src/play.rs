@@ -1,27 +1,30 @@
 //! The play loop, and the two sides of regret.
 
-use learners::Error;
-use learners::bregman::vector::{Summary, add_scaled, dot};
-use learners::polytopes::checked_argmin;
+use learners::bregman::vector::{Summary, add_scaled};
+use learners::polytopes::{checked_argmin, fingerprint};
 use learners::prelude::*;
+use learners::{Archive, Error, bregman};
 
 use crate::{Player, Structure};
 
-/// A learner with its own generator, and its loss so far.
+/// A learner with its own stream of random draws, and its loss so far.
 pub struct Run {
     player: Player,
-    rng: Xoshiro256PlusPlus,
+    seed: u64,
+    rounds: u64,
     loss: f64,
 }
+
+type Watch<'a> = &'a mut dyn FnMut(&Player, &Decision);
 
 impl Run {
     /// A run that has played no round.
     pub fn new(player: Player, seed: u64) -> Self {
-        Self { player, rng: Xoshiro256PlusPlus::seed_from_u64(seed), loss: 0.0 }
+        Self { player, seed, rounds: 0, loss: 0.0 }
     }
 
-    /// Plays a round, shows the learner its feedback, and returns its loss. It draws a decision
-    /// only if the round cannot be scored without one.
+    /// Plays a round, shows the learner only what its feedback allows, and returns its loss. It draws a
+    /// decision only if the round needs one.
     pub fn play(&mut self, losses: &[f64]) -> Result<f64, Error> {
         self.round(losses, None)
     }
@@ -36,33 +39,52 @@ impl Run {
     }
 
     fn round(&mut self, losses: &[f64], watch: Option<Watch<'_>>) -> Result<f64, Error> {
-        let expected = self.player.marginals().map(|marginals| dot(&marginals, losses));
-        // Each round draws from a generator of its own, so watching does not change later rounds.
-        let mut rng = self.rng.clone();
-        let mut draws = Xoshiro256PlusPlus::from_rng(&mut rng);
-        let mut realized = 0.0;
-        if expected.is_none() || watch.is_some() {
-            let decision = self.player.decide(&mut draws)?;
-            realized = decision.components().iter().filter_map(|&i| losses.get(i)).sum();
-            watch.into_iter().for_each(|watch| watch(&self.player, &decision));
+        let expected = self.player.expected_loss(losses);
+        if let (Player::Full(learner), Some(loss), None) = (&mut self.player, expected, &watch) {
+            learner.update(losses)?;
+            return Ok(self.record(loss));
         }
+        Summary::of_finite(losses, losses.len())?;
+        let decision = self.decide()?;
+        let seen = |&i: &usize| {
+            losses
+                .get(i)
+                .copied()
+                .ok_or(bregman::Error::Length { expected: i + 1, found: losses.len() })
+        };
+        let seen = decision.components().iter().map(seen).collect::<Result<Vec<f64>, _>>()?;
+        let realized = seen.iter().fold(0.0, |sum, loss| sum + loss);
+        watch.into_iter().for_each(|watch| watch(&self.player, &decision));
         match &mut self.player {
             Player::Full(learner) => learner.update(losses)?,
+            Player::Semi(learner) => learner.observe(decision, &seen)?,
+            Player::Bandit(learner) => learner.observe(decision, realized)?,
         }
-        let loss = expected.unwrap_or(realized);
-        (self.rng, self.loss) = (rng, self.loss + loss);
-        Ok(loss)
+        Ok(self.record(expected.unwrap_or(realized)))
     }
 
-    /// What the next round will choose. Asking does not disturb the run.
-    pub fn next_choice(&mut self) -> Result<Vec<usize>, Error> {
-        let mut draws = Xoshiro256PlusPlus::from_rng(&mut self.rng.clone());
-        Ok(self.player.decide(&mut draws)?.components().to_vec())
+    fn record(&mut self, loss: f64) -> f64 {
+        (self.rounds, self.loss) = (self.rounds + 1, self.loss + loss);
+        loss
+    }
+
+    /// The decision of the next round. Each round has a generator of its own, made from the seed and
+    /// the round's number, so asking does not disturb the run.
+    pub fn decide(&mut self) -> Result<Decision, Error> {
+        self.player.decide(&mut Xoshiro256PlusPlus::seed_from_u64(fingerprint(
+            "",
+            [self.seed, self.rounds],
+        )))
     }
 
     /// The total loss: expected, or realized if the learner has no marginals.
     pub fn loss(&self) -> f64 {
         self.loss
+    }
+
+    /// Whether that loss is the realized one.
+    pub fn is_realized(&self) -> bool {
+        self.player.marginals().is_none()
     }
 
     /// The learner.
@@ -71,7 +93,18 @@ impl Run {
     }
 }
 
-type Watch<'a> = &'a mut dyn FnMut(&Player, &Decision);
+/// The seed is part of the state: a restored run keeps the one that it started with.
+impl Save for Run {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        archive.part("learner", &mut self.player)?;
+        let mut seed = vec![self.seed];
+        archive.list("seed", &mut seed)?;
+        archive.ensure("seed", seed.len() == 1)?;
+        self.seed = seed[0];
+        archive.count("rounds", &mut self.rounds)?;
+        archive.float("loss", &mut self.loss)
+    }
+}
 
 /// Each component's total loss, from which the best fixed concept follows.
 #[derive(Clone)]
@@ -113,5 +146,13 @@ impl Hindsight {
     pub fn best(&self) -> Result<Best, Error> {
         let concept = checked_argmin(&self.structure, &self.totals)?;
         Ok(Best { loss: concept.iter().fold(0.0, |sum, &i| sum + self.totals[i]), concept })
+    }
+}
+
+impl Save for Hindsight {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        archive.expect("structure", format_args!("{:016x}", self.structure.fingerprint()?))?;
+        archive.count("rounds", &mut self.rounds)?;
+        archive.floats("totals", &mut self.totals)
     }
 }

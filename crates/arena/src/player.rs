@@ -1,8 +1,12 @@
 use std::borrow::Cow;
+use std::str::FromStr;
 
-use learners::Error;
 use learners::prelude::*;
+use learners::{Archive, Error};
 use rand::Rng;
+
+use crate::UnknownName;
+use crate::name::parse;
 
 /// What a learner is shown after a round.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -10,55 +14,110 @@ pub enum Feedback {
     /// Every component's loss.
     #[default]
     Full,
+    /// The losses of the components that it chose.
+    Semi,
+    /// Only their total.
+    Bandit,
 }
 
 impl Feedback {
+    /// Every kind.
+    pub const ALL: [Self; 3] = [Self::Full, Self::Semi, Self::Bandit];
+
     /// The word for it in the command and in reports.
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Full => "full",
+            Self::Semi => "semi",
+            Self::Bandit => "bandit",
         }
     }
 }
 
+impl FromStr for Feedback {
+    type Err = UnknownName;
+
+    fn from_str(word: &str) -> Result<Self, UnknownName> {
+        parse(word, &Self::ALL, Self::as_str)
+    }
+}
+
+macro_rules! boxable {
+    ($($name:ident: $feedback:ident),*) => {$(
+        #[doc = concat!("A [`", stringify!($feedback), "`] learner that a [`Player`] can hold. One that")]
+        /// cannot be saved needs only an empty `impl Save`.
+        pub trait $name: $feedback + Save + Send + Sync {}
+        impl<L: $feedback + Save + Send + Sync> $name for L {}
+    )*};
+}
+boxable!(FullPlayer: FullInformation, SemiPlayer: SemiBandit, BanditPlayer: Bandit);
+
 /// Any learner, by the feedback that it takes.
 pub enum Player {
     /// It is shown every component's loss.
-    Full(Box<dyn FullInformation + Send + Sync>),
+    Full(Box<dyn FullPlayer>),
+    /// It is shown the losses of the components that it chose.
+    Semi(Box<dyn SemiPlayer>),
+    /// It is shown their total.
+    Bandit(Box<dyn BanditPlayer>),
+}
+
+macro_rules! whichever {
+    ($player:expr, $learner:ident => $call:expr) => {
+        match $player {
+            Player::Full($learner) => $call,
+            Player::Semi($learner) => $call,
+            Player::Bandit($learner) => $call,
+        }
+    };
 }
 
 impl Player {
     /// Wraps a full-information learner.
-    pub fn full(learner: impl FullInformation + Send + Sync + 'static) -> Self {
+    pub fn full(learner: impl FullPlayer + 'static) -> Self {
         Self::Full(Box::new(learner))
+    }
+
+    /// Wraps a semi-bandit learner.
+    pub fn semi(learner: impl SemiPlayer + 'static) -> Self {
+        Self::Semi(Box::new(learner))
+    }
+
+    /// Wraps a bandit learner.
+    pub fn bandit(learner: impl BanditPlayer + 'static) -> Self {
+        Self::Bandit(Box::new(learner))
     }
 
     /// The feedback that it takes.
     pub fn feedback(&self) -> Feedback {
         match self {
             Self::Full(_) => Feedback::Full,
-        }
-    }
-
-    fn learner(&self) -> &dyn Learner {
-        match self {
-            Self::Full(learner) => learner,
+            Self::Semi(_) => Feedback::Semi,
+            Self::Bandit(_) => Feedback::Bandit,
         }
     }
 }
 
 impl Learner for Player {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        match self {
-            Self::Full(learner) => learner.decide(rng),
-        }
+        whichever!(self, learner => learner.decide(rng))
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        self.learner().marginals()
+        whichever!(self, learner => learner.marginals())
     }
 
     fn guarantee(&self) -> Guarantee {
-        self.learner().guarantee()
+        whichever!(self, learner => learner.guarantee())
+    }
+
+    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
+        whichever!(self, learner => learner.expected_loss(losses))
+    }
+}
+
+impl Save for Player {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        whichever!(self, learner => learner.exchange(archive))
     }
 }

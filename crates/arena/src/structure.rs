@@ -1,29 +1,23 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use learners::decompose::Mixture;
+use learners::decompose::{Mixture, ToTrellis, Trellis};
 use learners::polytopes::{Convergence, Error, Project, Workspace};
 use learners::prelude::*;
+use learners::{Exploration, Explore};
 use rand::Rng;
 
-/// A polytope with all that the learners here may ask of it.
-pub trait AnyPolytope:
-    Decompose + Membership + Project<Euclidean> + Project<Entropy> + Project<Tsallis> + Send + Sync
-{
-}
+/// A polytope with all that follows from an oracle.
+pub trait EuclideanPolytope: Decompose + Membership + Project<Euclidean> + Send + Sync {}
 
-impl<P> AnyPolytope for P where
-    P: Decompose
-        + Membership
-        + Project<Euclidean>
-        + Project<Entropy>
-        + Project<Tsallis>
-        + Send
-        + Sync
-{
-}
+impl<P: Decompose + Membership + Project<Euclidean> + Send + Sync> EuclideanPolytope for P {}
 
-/// A polytope chosen at run time.
+/// A polytope with a projection for every regularizer.
+pub trait AnyPolytope: EuclideanPolytope + Project<Entropy> + Project<Tsallis> {}
+
+impl<P: EuclideanPolytope + Project<Entropy> + Project<Tsallis>> AnyPolytope for P {}
+
+/// A polytope chosen at run time. Cloning is cheap.
 #[derive(Clone)]
 pub enum Structure {
     /// One of d experts.
@@ -32,31 +26,78 @@ pub enum Structure {
     MSet(MSet),
     /// Routes.
     Paths(Paths),
-    /// Any other polytope with a projection for each regularizer.
+    /// Rankings and assignments.
+    Assignments(Assignments),
+    /// Spanning trees.
+    SpanningTrees(SpanningTrees),
+    /// A list of concepts.
+    Explicit(ByOracle<Explicit>),
+    /// Any other polytope with only an oracle, such as a `ByOracle`.
+    Oracle(Arc<dyn EuclideanPolytope>),
+    /// Any other polytope with every projection, such as a `ByConstraints`.
     Custom(Arc<dyn AnyPolytope>),
 }
 
 impl Structure {
-    fn polytope(&self) -> &(dyn AnyPolytope + 'static) {
+    /// Whether it has the projections for entropy and Tsallis, or only the Euclidean one.
+    pub fn has_every_projection(&self) -> bool {
+        self.either().is_ok()
+    }
+
+    /// Whether exponential weights over all of its concepts take polynomial time.
+    pub fn is_countable(&self) -> bool {
+        self.countable().is_ok() && self.is_hull()
+    }
+
+    fn either(&self) -> Result<&dyn AnyPolytope, &dyn EuclideanPolytope> {
         match self {
-            Self::Simplex(polytope) => polytope,
-            Self::MSet(polytope) => polytope,
-            Self::Paths(polytope) => polytope,
-            Self::Custom(polytope) => &**polytope,
+            Self::Simplex(polytope) => Ok(polytope),
+            Self::MSet(polytope) => Ok(polytope),
+            Self::Paths(polytope) => Ok(polytope),
+            Self::Assignments(polytope) => Ok(polytope),
+            Self::SpanningTrees(polytope) => Ok(polytope),
+            Self::Custom(polytope) => Ok(&**polytope),
+            Self::Explicit(polytope) => Err(polytope),
+            Self::Oracle(polytope) => Err(&**polytope),
+        }
+    }
+
+    fn polytope(&self) -> &dyn EuclideanPolytope {
+        match self.either() {
+            Ok(polytope) => polytope,
+            Err(polytope) => polytope,
+        }
+    }
+
+    fn with_every_projection(&self) -> Result<&dyn AnyPolytope, Error> {
+        self.either()
+            .or(Err(Error::Unsupported("an oracle alone gives only the Euclidean projection")))
+    }
+
+    fn countable(&self) -> Result<&dyn Explore, Error> {
+        match self {
+            Self::Simplex(polytope) => Ok(polytope),
+            Self::MSet(polytope) => Ok(polytope),
+            Self::Paths(polytope) => Ok(polytope),
+            Self::Explicit(polytope) => Ok(polytope),
+            _ => Err(Error::Unsupported(
+                "only experts, subsets, acyclic routes and lists can be counted",
+            )),
         }
     }
 }
 
 macro_rules! structure_from {
-    ($($variant:ident),*) => {$(
-        impl From<$variant> for Structure {
-            fn from(polytope: $variant) -> Self {
+    ($($variant:ident($polytope:ty)),*) => {$(
+        impl From<$polytope> for Structure {
+            fn from(polytope: $polytope) -> Self {
                 Self::$variant(polytope)
             }
         }
     )*};
 }
-structure_from!(Simplex, MSet, Paths);
+structure_from!(Simplex(Simplex), MSet(MSet), Paths(Paths), Assignments(Assignments));
+structure_from!(SpanningTrees(SpanningTrees), Explicit(ByOracle<Explicit>));
 
 impl Polytope for Structure {
     fn dimension(&self) -> usize {
@@ -100,17 +141,34 @@ impl Decompose for Structure {
     }
 }
 
-impl<R> Project<R> for Structure
-where
-    dyn AnyPolytope: Project<R>,
-{
-    fn project(
-        &self,
-        regularizer: &R,
-        theta: &mut [f64],
-        w: &mut [f64],
-        workspace: &mut Workspace,
-    ) -> Result<Convergence, Error> {
-        self.polytope().project(regularizer, theta, w, workspace)
+impl ToTrellis for Structure {
+    fn trellis(&self) -> Result<Trellis, Error> {
+        self.countable()?.trellis()
     }
 }
+
+impl Explore for Structure {
+    fn exploration(&self, trellis: &Trellis) -> Result<Exploration, learners::Error> {
+        self.countable()?.exploration(trellis)
+    }
+}
+
+macro_rules! project_by {
+    ($regularizer:ty, $structure:ident => $polytope:expr) => {
+        impl Project<$regularizer> for Structure {
+            fn project(
+                &self,
+                regularizer: &$regularizer,
+                theta: &mut [f64],
+                w: &mut [f64],
+                workspace: &mut Workspace,
+            ) -> Result<Convergence, Error> {
+                let $structure = self;
+                $polytope.project(regularizer, theta, w, workspace)
+            }
+        }
+    };
+}
+project_by!(Euclidean, structure => structure.polytope());
+project_by!(Entropy, structure => structure.with_every_projection()?);
+project_by!(Tsallis, structure => structure.with_every_projection()?);

@@ -9,8 +9,7 @@ use arena::{Adversary, Hindsight, Name, Player, Run, Settings, Structure};
 fn regret_may_be_negative() {
     // Active gradient descent with a huge step follows the last round, so it misses only twice.
     let structure = Structure::from(Simplex::new(2).unwrap());
-    let settings =
-        Settings { options: Options::default().step(Step::Fixed(9.0)), ..Settings::default() };
+    let settings = Settings { step: Step::Fixed(9.0), ..Settings::default() };
     let mut run = Run::new(Name::GradientDescent.build(&structure, &settings).unwrap(), 0);
     let mut hindsight = Hindsight::new(structure);
     for losses in [[[0.0, 1.0]; 50], [[1.0, 0.0]; 50]].concat() {
@@ -28,7 +27,7 @@ fn looking_does_not_disturb_a_run() {
     let (mut plain, mut watched) = (start(), start());
     let mut source = Adversary::Coin.start(&structure, 30, 3).unwrap();
     while let Some(losses) = source.next_losses().unwrap() {
-        let announced = plain.next_choice().unwrap();
+        let announced = plain.decide().unwrap().components().to_vec();
         assert!(plain.play(&losses[1..]).is_err());
         plain.play(losses).unwrap();
         watched

@@ -69,7 +69,7 @@ impl Arguments {
     /// The learners asked for, or the default ones.
     pub fn learners(&self) -> Vec<Name> {
         if self.learner.is_empty() {
-            vec![Name::ComponentHedge, Name::Leader]
+            vec![Name::Auto, Name::ComponentHedge, Name::Leader]
         } else {
             self.learner.clone()
         }

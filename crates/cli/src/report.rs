@@ -54,7 +54,7 @@ impl Report {
             header: losses.has_header(),
             set_aside: losses.set_aside().to_vec(),
             learners: runs.iter().map(standing).collect(),
-            next: problem.named(&runs[0].1.next_choice()?),
+            next: problem.named(runs[0].1.decide()?.components()),
             best_fixed: BestFixed { loss: best.loss, choice: problem.named(&best.concept) },
         })
     }

@@ -4,7 +4,7 @@ use std::process::{Command, Output};
 
 use serde_json::{Value, json};
 
-const LOSSES: &str = "bc,ac,ab\n1,3,2\n2,8,1\n1,7,1\n";
+const LOSSES: &str = "bc,ac,ab\n1,4,2\n2,8,1\n1,7,1\n";
 const EDGES: &str = "name,from,to\nab,A,B\nbc,B,C\nac,A,C\n";
 
 fn hedgerow(arguments: &str, losses: &str, edges: &str) -> Output {
@@ -27,9 +27,10 @@ fn a_route_is_reported_by_column_names_in_travel_order() {
     let report = report(arguments, LOSSES, EDGES);
     assert_eq!((&report["rounds"], &report["components"]), (&json!(3), &json!(3)));
     assert_eq!(report["best_fixed"], json!({"loss": 8.0, "choice": ["ab", "bc"]}));
+    // Knowing nothing, the leader first takes the direct edge.
     assert_eq!(
         report["learners"][0],
-        json!({"name": "leader", "loss": 8.0, "regret": 0.0, "bound": null})
+        json!({"name": "leader", "loss": 9.0, "regret": 1.0, "bound": null})
     );
     assert_eq!(report["next"], json!(["ab", "bc"]));
     let [regret, bound] =

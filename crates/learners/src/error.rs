@@ -29,6 +29,46 @@ pub enum Error {
     /// The losses are so large that their totals would overflow.
     #[error("the losses are too large: their totals would overflow")]
     Overflow,
+    /// A decision's total loss is outside what the declared range allows for its components.
+    #[error("the total is {value:?}, but the declared range allows {low:?} to {high:?}")]
+    TotalOutOfRange {
+        /// The total.
+        value: f64,
+        /// The least allowed.
+        low: f64,
+        /// The most allowed.
+        high: f64,
+    },
+    /// The decision was drawn by another kind of learner or on another structure, or was altered.
+    #[error("the decision is from another learner or structure")]
+    ForeignDecision,
+    /// Saved state cannot be loaded.
+    #[error(transparent)]
+    Load(#[from] crate::LoadError),
+}
+
+impl Error {
+    /// The same error for someone who gave rewards, which were negated into losses.
+    pub fn in_rewards(self) -> Self {
+        let flip = |value: f64| 0.0 - value;
+        match self {
+            Self::OutOfRange { component, value, low, high } => {
+                Self::OutOfRange { component, value: flip(value), low: flip(high), high: flip(low) }
+            }
+            Self::TotalOutOfRange { value, low, high } => {
+                Self::TotalOutOfRange { value: flip(value), low: flip(high), high: flip(low) }
+            }
+            Self::Input(bregman::Error::Value { component, value, expected })
+                if !value.is_finite() =>
+            {
+                Self::Input(bregman::Error::Value { component, value: flip(value), expected })
+            }
+            Self::Polytope(polytopes::Error::NegativeOnCycles { .. }) => Self::Unsupported(
+                "a graph with cycles takes no positive rewards: finding its best route would be NP-hard",
+            ),
+            error => error,
+        }
+    }
 }
 
 impl From<polytopes::Error> for Error {

@@ -20,6 +20,8 @@ pub struct Bound {
     pub comparator: Comparator,
     /// The heading of the theorem in docs/bounds.md.
     pub theorem: &'static str,
+    /// How many losses were clamped into the range. The regret is that on the clamped losses.
+    pub clamped: u64,
 }
 
 /// The sense in which a bound holds.
@@ -28,6 +30,10 @@ pub struct Bound {
 pub enum Kind {
     /// For the expected loss, Σ ⟨marginals, losses⟩, on every sequence of losses.
     EverySequence,
+    /// On average over the learner's draws, for losses that do not depend on them. One run may be worse.
+    InExpectation,
+    /// For the realized loss, with at least this probability.
+    WithProbability(f64),
 }
 
 /// What a learner is compared with.
@@ -40,9 +46,30 @@ pub enum Comparator {
     WithinPrior,
     /// The best fixed point within the declared radius of the start.
     WithinRadius,
+    /// The best sequence of concepts into which at most this many components enter.
+    Switching(u64),
 }
 
 impl Guarantee {
+    /// A bound against the best fixed concept.
+    pub fn proved(regret: f64, kind: Kind, theorem: &'static str) -> Self {
+        Self::Proved(Bound {
+            regret,
+            kind,
+            comparator: Comparator::BestConcept,
+            theorem,
+            clamped: 0,
+        })
+    }
+
+    /// Changes the bound, if there is one.
+    pub(crate) fn map(self, change: impl FnOnce(Bound) -> Bound) -> Self {
+        match self {
+            Self::Proved(bound) => Self::Proved(change(bound)),
+            unproved => unproved,
+        }
+    }
+
     /// The limit on the regret, if there is one.
     pub fn bound(&self) -> Option<f64> {
         match self {
@@ -54,7 +81,7 @@ impl Guarantee {
 
 impl fmt::Display for Guarantee {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Bound { regret, kind, comparator, theorem } = match self {
+        let Bound { regret, kind, comparator, theorem, clamped } = match self {
             Self::Proved(bound) => bound,
             Self::Unproved(reason) => return write!(f, "no guarantee: {reason}"),
         };
@@ -71,10 +98,18 @@ impl fmt::Display for Guarantee {
             Comparator::WithinRadius => {
                 write!(f, " against the best fixed point within the radius")
             }
+            Comparator::Switching(entries) => {
+                write!(f, " against any concepts with {entries} changes of component")
+            }
         }?;
         match kind {
             Kind::EverySequence => write!(f, ", for the expected loss on every sequence"),
+            Kind::InExpectation => write!(f, ", in expectation over the draws"),
+            Kind::WithProbability(chance) => write!(f, ", with probability {chance}"),
         }?;
+        if *clamped > 0 {
+            write!(f, ", after clamping {clamped} losses")?;
+        }
         write!(f, " ({theorem})")
     }
 }

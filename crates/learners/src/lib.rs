@@ -1,35 +1,76 @@
 #![doc = include_str!("../README.md")]
 
+mod auto;
 mod decision;
+mod delayed;
 mod descent;
 mod error;
+mod expanded;
 mod guarantee;
 mod leader;
 mod learner;
 mod named;
 mod options;
+mod partial;
+#[cfg(feature = "matrices")]
+mod pca;
+mod perturbed;
+mod rewards;
+mod save;
+mod tuner;
 
-pub use decision::Decision;
+pub use auto::{Auto, Ensemble, SemiBanditAuto};
+pub use decision::{Decision, Refused};
+pub use delayed::Delayed;
 pub use descent::MirrorDescent;
 pub use error::Error;
+pub use expanded::ExpandedHedge;
 pub use guarantee::{Bound, Comparator, Guarantee, Kind};
 pub use leader::Leader;
-pub use learner::{FullInformation, Learner};
+pub use learner::{Bandit, FullInformation, Learner, SemiBandit, Staged};
 pub use named::{component_hedge, gradient_descent, hedge, regularized_leader};
 pub use options::{Form, Options, Step};
+#[cfg(feature = "matrices")]
+pub use partial::{Exp2, Exploration, Explore};
+pub use partial::{Greedy, ResampledLeader, SemiBanditDescent, exp3, exp3_ix, tsallis};
+#[cfg(feature = "matrices")]
+pub use pca::OnlinePca;
+pub use perturbed::{Noise, PerturbedLeader};
+pub use rewards::Rewards;
+pub use save::{Archive, FORMAT, LoadError, Save, Saved};
 pub use {bounds, bregman, decompose, polytopes, rand};
+
+/// Estimates of all losses from partial feedback. They need no learner.
+pub mod estimators {
+    #[cfg(feature = "matrices")]
+    pub use crate::partial::estimator::LeastSquares;
+    pub use crate::partial::estimator::{Estimator, GeometricResampling, ImportanceWeights};
+}
 
 /// What most programs need, with a small portable generator to start from.
 pub mod prelude {
     pub use bregman::{Entropy, Euclidean, Tsallis};
     pub use decompose::Decompose;
+    #[cfg(feature = "assignments")]
+    pub use polytopes::Assignments;
     #[cfg(feature = "paths")]
     pub use polytopes::Paths;
-    pub use polytopes::{MSet, Membership, Polytope, Simplex, Size};
+    #[cfg(feature = "trees")]
+    pub use polytopes::SpanningTrees;
+    #[cfg(feature = "constraints")]
+    pub use polytopes::{ByConstraints, Constraint};
+    pub use polytopes::{ByOracle, Explicit, MSet, Membership, Polytope, Simplex, Size};
     pub use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
+    pub use crate::{Auto, Delayed, Ensemble, Rewards, SemiBanditAuto};
+    pub use crate::{Bandit, FullInformation, Learner, Save, SemiBandit};
+    pub use crate::{Decision, Form, Guarantee, Options, Saved, Step};
+    #[cfg(feature = "matrices")]
+    pub use crate::{Exp2, OnlinePca};
     pub use crate::{
-        Decision, Form, FullInformation, Guarantee, Leader, Learner, MirrorDescent, Options, Step,
-        component_hedge, gradient_descent, hedge, regularized_leader,
+        ExpandedHedge, Greedy, Leader, MirrorDescent, PerturbedLeader, ResampledLeader,
+    };
+    pub use crate::{
+        component_hedge, exp3, exp3_ix, gradient_descent, hedge, regularized_leader, tsallis,
     };
 }

@@ -1,6 +1,8 @@
+use std::fmt;
 use std::ops::RangeInclusive;
 
 use bregman::vector::Summary;
+use polytopes::Size;
 
 use crate::Error;
 use crate::error::require;
@@ -8,7 +10,7 @@ use crate::error::require;
 /// How the step size is chosen. docs/bounds.md gives the formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Step {
-    /// From the losses seen. It needs no horizon and no range, and the losses' unit does not matter.
+    /// From the losses seen, or under partial feedback the same as `Anytime`. Otherwise it needs no horizon and no range, and the losses' unit does not matter.
     #[default]
     SelfTuning,
     /// This step, per unit of your loss: under entropy a weight is multiplied by e^(−step · loss).
@@ -46,6 +48,17 @@ pub struct Options {
     pub(crate) form: Option<Form>,
     pub(crate) range: Option<LossRange>,
     pub(crate) prior: Option<Vec<f64>>,
+    pub(crate) clamp: bool,
+    pub(crate) tracking: Option<u64>,
+}
+
+/// An option that only some learners have.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extra {
+    ActiveForm,
+    Prior,
+    Clamp,
+    Tracking,
 }
 
 impl Options {
@@ -54,7 +67,7 @@ impl Options {
         Self { step, ..self }
     }
 
-    /// Sets the form. Otherwise it is active with a fixed or small-loss step and for
+    /// Sets the form. Otherwise it is active with a fixed or small-loss step, for tracking and for
     /// [`gradient_descent`](crate::gradient_descent), and lazy in all other cases.
     pub fn form(self, form: Form) -> Self {
         Self { form: Some(form), ..self }
@@ -63,6 +76,39 @@ impl Options {
     /// Declares the range of every component's loss, in your own unit. A loss outside is an error.
     pub fn range(self, range: RangeInclusive<f64>) -> Self {
         Self { range: Some(LossRange { low: *range.start(), high: *range.end() }), ..self }
+    }
+
+    /// The same for a learner that is wrapped in [`Rewards`](crate::Rewards).
+    pub fn reward_range(self, range: RangeInclusive<f64>) -> Self {
+        self.range(0.0 - range.end()..=0.0 - range.start())
+    }
+
+    /// Under partial feedback, moves a loss outside the range to its nearer end instead of refusing
+    /// it. The guarantee counts how often that happened.
+    pub fn clamp(self) -> Self {
+        Self { clamp: true, ..self }
+    }
+
+    /// Makes Component Hedge track a best concept that changes, by fixed share. Its regret is then
+    /// against every sequence of concepts into which at most `entries` components enter, over all its
+    /// switches. It needs [`Step::Horizon`].
+    pub fn tracking(self, entries: u64) -> Self {
+        Self { tracking: Some(entries), ..self }
+    }
+
+    /// Refuses the extras that a learner does not have, and returns the validated range.
+    pub(crate) fn checked(&self, extras: &[Extra]) -> Result<Option<LossRange>, Error> {
+        for (extra, set, refusal) in [
+            (Extra::ActiveForm, self.form == Some(Form::Active), "this learner has no active form"),
+            (Extra::Prior, self.prior.is_some(), "this learner takes no prior"),
+            (Extra::Clamp, self.clamp, "only partial feedback is clamped"),
+            (Extra::Tracking, self.tracking.is_some(), "only Component Hedge tracks"),
+        ] {
+            if set && !extras.contains(&extra) {
+                return Err(Error::Unsupported(refusal));
+            }
+        }
+        self.range.map(LossRange::validated).transpose()
     }
 
     /// Sets a weight for each component. The learner starts at their projection.
@@ -74,6 +120,32 @@ impl Options {
     }
 }
 
+/// Saved state holds this text, so its wording is part of the saved format.
+impl fmt::Display for Options {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.step {
+            Step::SelfTuning => write!(f, "self-tuning"),
+            Step::Fixed(step) => write!(f, "step {step:?}"),
+            Step::Horizon(rounds) => write!(f, "horizon {rounds}"),
+            Step::Anytime => write!(f, "anytime"),
+            Step::SmallLoss(loss) => write!(f, "small loss {loss:?}"),
+        }?;
+        let prior = |weights: &Vec<f64>| {
+            polytopes::fingerprint("prior", weights.iter().map(|w| w.to_bits()))
+        };
+        let parts = [
+            self.form.map(|form| if form == Form::Active { "active" } else { "lazy" }.into()),
+            self.range.map(|LossRange { low, high }| {
+                format!("range {:?} to {:?}", low + 0.0, high + 0.0)
+            }),
+            self.prior.as_ref().map(|weights| format!("prior {:016x}", prior(weights))),
+            self.clamp.then(|| "clamped".into()),
+            self.tracking.map(|entries| format!("tracking {entries}")),
+        ];
+        parts.into_iter().flatten().try_for_each(|part: String| write!(f, ", {part}"))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct LossRange {
     pub(crate) low: f64,
@@ -81,7 +153,7 @@ pub(crate) struct LossRange {
 }
 
 impl LossRange {
-    pub(crate) fn validated(self) -> Result<Self, Error> {
+    fn validated(self) -> Result<Self, Error> {
         let width = self.high - self.low;
         require(
             width.is_normal() && width > 0.0,
@@ -90,6 +162,20 @@ impl LossRange {
             "finite and above 0",
         )?;
         Ok(self)
+    }
+
+    /// For theorems that need losses of at least 0: what to take off them, and their scale after that.
+    pub(crate) fn above_floor(self, size: Size) -> Result<(f64, f64), Error> {
+        if let Size::Exactly(_) = size {
+            return Ok((self.low, (self.high - self.low).max(0.0)));
+        }
+        require(
+            self.low >= 0.0,
+            "the least loss",
+            self.low,
+            "at least 0, since the concepts differ in size",
+        )?;
+        Ok((0.0, self.high.max(0.0)))
     }
 
     /// The error for the first of `losses` that is outside.

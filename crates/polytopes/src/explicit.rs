@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use crate::fingerprint::fingerprint;
+use crate::fingerprint::of_indices;
 use crate::polytope::{check_dimension, check_summable};
 use crate::{Error, Polytope, Size};
 
@@ -79,6 +79,6 @@ impl Polytope for Explicit {
     fn fingerprint(&self) -> Result<u64, Error> {
         let ended =
             self.concepts.iter().flat_map(|concept| concept.iter().copied().chain([self.d]));
-        Ok(fingerprint("explicit", ended))
+        Ok(of_indices("explicit", ended))
     }
 }

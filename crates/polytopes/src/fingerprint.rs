@@ -1,10 +1,14 @@
-/// Hashes a structure's name and defining numbers.
+/// Hashes a name and some numbers, for [`Polytope::fingerprint`](crate::Polytope::fingerprint).
 ///
-/// Saved state and logged decisions hold the result, so it must never change. That rules out the
-/// standard library's hashers.
-pub(crate) fn fingerprint(name: &str, numbers: impl IntoIterator<Item = usize>) -> u64 {
-    let words = name.bytes().map(u64::from).chain(numbers.into_iter().map(|n| n as u64));
-    words.fold(0, |hash, word| scramble(hash ^ word))
+/// Saved state and logged decisions hold the result, so it is the same in every release. That rules
+/// out the standard library's hashers.
+pub fn fingerprint(name: &str, numbers: impl IntoIterator<Item = u64>) -> u64 {
+    name.bytes().map(u64::from).chain(numbers).fold(0, |hash, word| scramble(hash ^ word))
+}
+
+/// The same for counts and indices.
+pub(crate) fn of_indices(name: &str, indices: impl IntoIterator<Item = usize>) -> u64 {
+    fingerprint(name, indices.into_iter().map(|index| index as u64))
 }
 
 /// A bijection in which every bit of the input affects every bit of the output.

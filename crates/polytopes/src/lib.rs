@@ -34,6 +34,7 @@ pub use convex::{ScaledSimplex, WholeSpace};
 pub use density::CappedDensities;
 pub use error::Error;
 pub use explicit::Explicit;
+pub use fingerprint::fingerprint;
 pub use m_set::MSet;
 pub use oracle::{ByOracle, nearest_mixture};
 #[cfg(feature = "paths")]

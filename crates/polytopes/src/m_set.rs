@@ -1,7 +1,7 @@
 use bregman::Separable;
 use bregman::vector::Summary;
 
-use crate::fingerprint::fingerprint;
+use crate::fingerprint::of_indices;
 use crate::polytope::check_dimension;
 use crate::project::check_arguments;
 use crate::shift::Capped;
@@ -68,8 +68,8 @@ impl Polytope for MSet {
 
     fn fingerprint(&self) -> Result<u64, Error> {
         Ok(match self.size {
-            Size::Exactly(m) => fingerprint("exactly", [self.d, m]),
-            Size::AtMost(m) => fingerprint("at most", [self.d, m]),
+            Size::Exactly(m) => of_indices("exactly", [self.d, m]),
+            Size::AtMost(m) => of_indices("at most", [self.d, m]),
         })
     }
 }

@@ -1,6 +1,6 @@
 use bregman::vector::Summary;
 
-use crate::fingerprint::{fingerprint, scramble};
+use crate::fingerprint::{of_indices, scramble};
 use crate::{Error, Size};
 
 /// The most components that a polytope of this crate may have.
@@ -42,7 +42,7 @@ pub trait Polytope {
             concept.sort_unstable();
             numbers.extend(concept.into_iter().chain([d]));
         }
-        Ok(fingerprint("oracle", numbers))
+        Ok(of_indices("oracle", numbers))
     }
 }
 

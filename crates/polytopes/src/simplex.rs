@@ -1,7 +1,7 @@
 use bregman::Separable;
 use bregman::vector::Summary;
 
-use crate::fingerprint::fingerprint;
+use crate::fingerprint::of_indices;
 use crate::polytope::check_dimension;
 use crate::{Convergence, Error, Membership, Polytope, Project, ScaledSimplex, Size, Workspace};
 
@@ -50,7 +50,7 @@ impl Polytope for Simplex {
     }
 
     fn fingerprint(&self) -> Result<u64, Error> {
-        Ok(fingerprint("simplex", [self.d]))
+        Ok(of_indices("simplex", [self.d]))
     }
 }
 

@@ -36,8 +36,10 @@ pub fn stepped(
 ) -> Row {
     let structure = arena.structure.clone();
     Row::new(&format!("{name}, {rule}"), arena, move |facts| {
-        let options = Options::default().step(step(facts)).range(0.0..=1.0);
-        name.build(&structure, &Settings { options, ..Settings::default() })
+        name.build(
+            &structure,
+            &Settings { step: step(facts), range: Some(0.0..=1.0), ..Settings::default() },
+        )
     })
 }
 

@@ -73,6 +73,8 @@ impl<P: Project<Entropy>> FullInformation for Mutant<P> {
     }
 }
 
+impl<P> Save for Mutant<P> {}
+
 impl<P: Project<Entropy>> Mutant<P> {
     fn new(set: P, step: f64, flaw: Flaw) -> Result<Self, Error> {
         let (start, options) =

@@ -50,7 +50,10 @@ impl<'a> Audit<'a> {
         }
         let Some(marginals) = marginals else { return Ok(()) };
         let truthful = |(&i, p): (&usize, &f64)| (marginals[i] - p).abs() <= TOLERANCE;
-        if !components.iter().zip(decision.probabilities()).all(truthful) {
+        if !decision
+            .probabilities()
+            .is_some_and(|claimed| components.iter().zip(claimed).all(truthful))
+        {
             return Err(invalid());
         }
         for (i, p) in marginals.iter().enumerate() {

@@ -9,9 +9,9 @@ mod trial;
 
 use std::sync::Arc;
 
-use learners::Error;
 use learners::prelude::*;
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use learners::{Error, Kind};
+use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
 use statrs::statistics::Statistics;
 
 use self::trial::Trial;
@@ -53,8 +53,12 @@ pub struct Case {
     pub adversary: Adversary,
     /// The length of a game.
     pub rounds: u64,
-    /// The number of games. One is enough if nothing is random.
+    /// The number of games. One is enough if nothing is random. A bound in expectation or with
+    /// high probability needs at least 50.
     pub games: u64,
+    /// The regret is against the best concept of each of this many equal parts of the game: 1, unless
+    /// the learner tracks.
+    pub segments: u64,
     /// The exact expected regret of every learner, where it is known. It needs many games.
     pub exact: Option<f64>,
 }
@@ -93,6 +97,12 @@ pub enum Fault {
         /// The bound.
         bound: f64,
     },
+    /// Its realized regret is above its high-probability bound in this many games.
+    #[error("{0} games are above a bound that should rarely fail")]
+    TooOften(u64),
+    /// A bound that holds only on average was given too few games.
+    #[error("a random learner needs at least 50 games")]
+    TooFewGames,
     /// Its own guarantee is above the published formula.
     #[error("its guarantee {guarantee:.2} is above the formula {formula:.2}")]
     AboveFormula {
@@ -142,6 +152,7 @@ impl Case {
             adversary,
             rounds: 2000,
             games: 1,
+            segments: 1,
             exact: None,
         }
     }
@@ -173,6 +184,9 @@ impl Case {
         let standard_error = (regrets.iter().variance() / regrets.len() as f64).sqrt();
 
         let mut fault = trials.iter().find_map(|trial| trial.fault.clone());
+        if let Some(bound) = bound.filter(|_| trials[0].kind != Kind::EverySequence) {
+            fault = fault.or(judge_random(&trials, regret - 3.0 * standard_error, bound));
+        }
         if let Some(exact) = self.exact {
             let student = StudentsT::new(0.0, 1.0, regrets.len() as f64 - 1.0);
             let quantile = student.map_or(f64::NAN, |t| t.inverse_cdf(1.0 - FALSE_ALARM / 2.0));
@@ -194,4 +208,23 @@ impl Case {
         Ok(self.rounds as f64
             * learners::bregman::vector::dot(&marginals, losses.unwrap_or_default()))
     }
+}
+
+/// A correct learner exceeds a bound in expectation in many single games, so only a mean that is
+/// surely above it counts. A high-probability bound may fail at its stated rate.
+fn judge_random(trials: &[Trial], least_mean: f64, bound: f64) -> Option<Fault> {
+    if trials.len() < 50 {
+        return Some(Fault::TooFewGames);
+    }
+    if let Kind::WithProbability(chance) = trials[0].kind {
+        let above = trials.iter().filter(|trial| trial.realized_regret > bound).count() as u64;
+        let failures = Binomial::new(1.0 - chance, trials.len() as u64);
+        let plausible =
+            above == 0 || failures.is_ok_and(|failures| failures.sf(above - 1) >= FALSE_ALARM);
+        return (!plausible).then_some(Fault::TooOften(above));
+    }
+    (least_mean > bound).then(|| Fault::AboveBound {
+        regret: trials.iter().map(|trial| trial.regret).mean(),
+        bound,
+    })
 }

@@ -57,7 +57,7 @@ impl Geometry {
 
     /// The width of the losses between `low` and `high`, after shifting them if that is allowed.
     pub(crate) fn scale(&self, low: f64, high: f64) -> f64 {
-        if self.can_shift() { high - low } else { high.max(-low) }
+        if self.can_shift() { high - low } else { high.max(-low) }.max(0.0)
     }
 
     /// A limit on the Euclidean distance between two concepts.

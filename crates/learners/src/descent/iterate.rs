@@ -1,8 +1,13 @@
-use bregman::lanes::sweep;
+use std::sync::OnceLock;
+
+use bregman::lanes::{self, sweep};
 use bregman::{Separable, vectorized};
+use decompose::Decompose;
 use polytopes::{Project, Workspace};
 
-use crate::{Error, Form};
+use rand::Rng;
+
+use crate::{Archive, Decision, Error, Form};
 
 /// A point in both spaces.
 #[derive(Clone, Debug)]
@@ -12,6 +17,8 @@ pub(crate) struct Point {
     /// In the lazy form, the total losses, and the step that turned them into this point.
     totals: Vec<f64>,
     step: f64,
+    /// On a graph with cycles, the part of the flow that is played, once it has been asked for.
+    played: OnceLock<Option<Vec<f64>>>,
 }
 
 /// The moving point of mirror descent: step in the dual space, then project.
@@ -26,6 +33,8 @@ pub(crate) struct Iterate<R, P> {
     pub(crate) prior: Vec<f64>,
     pub(crate) now: Point,
     next: Point,
+    /// Whether `next` holds a move that may be committed.
+    pub(crate) staged: bool,
     workspace: Workspace,
     /// Apart from the other, so that looking ahead does not spoil its warm start.
     lookahead_workspace: Workspace,
@@ -35,11 +44,27 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
     /// Starts at the projection of the dual point `prior`.
     pub(crate) fn new(regularizer: R, set: P, form: Form, prior: Vec<f64>) -> Result<Self, Error> {
         let totals = vec![0.0; if form == Form::Lazy { prior.len() } else { 0 }];
-        let mut now = Point { dual: prior.clone(), w: vec![0.0; prior.len()], totals, step: 0.0 };
+        let mut now = Point {
+            dual: prior.clone(),
+            w: vec![0.0; prior.len()],
+            totals,
+            step: 0.0,
+            played: OnceLock::new(),
+        };
         let [mut workspace, lookahead_workspace] = [(); 2].map(|()| Workspace::default());
         set.project(&regularizer, &mut now.dual, &mut now.w, &mut workspace)?;
         let next = now.clone();
-        Ok(Self { regularizer, set, form, prior, now, next, workspace, lookahead_workspace })
+        Ok(Self {
+            regularizer,
+            set,
+            form,
+            prior,
+            now,
+            next,
+            staged: false,
+            workspace,
+            lookahead_workspace,
+        })
     }
 
     /// Stages the move for `losses` less `shift`.
@@ -59,16 +84,56 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
                 self.workspace.set_trend(if now.step > 0.0 { step / now.step } else { 1.0 });
             }
         }
-        next.step = step;
+        (next.step, next.played) = (step, OnceLock::new());
         self.set.project(&self.regularizer, &mut next.dual, &mut next.w, &mut self.workspace)?;
+        self.staged = true;
         Ok(())
     }
 
-    pub(crate) fn commit(&mut self) {
-        std::mem::swap(&mut self.now, &mut self.next);
+    /// Under entropy, mixes a `share` of the point `start` into the staged one.
+    pub(crate) fn mix_in(&mut self, start: &[f64], share: f64) {
+        let Point { dual, w, .. } = &mut self.next;
+        vectorized!(simd => sweep(simd, [start], [w, dual], #[inline(always)] |[start], [w, dual], _| {
+            *w = *w * (1.0 - share) + start * share;
+            *dual = lanes::ln(*w);
+        }));
     }
 
-    /// The regularizer, the current point, and where an active step would lead. It discards a staged move.
+    /// The lazy form is saved as its totals, for which `step` is the step. The active form is saved
+    /// as its point, which must be its own projection.
+    pub(crate) fn exchange(&mut self, step: f64, archive: &mut Archive) -> Result<(), Error> {
+        let zeros = vec![0.0; self.prior.len()];
+        if self.form == Form::Lazy {
+            archive.floats("totals", &mut self.now.totals)?;
+            if archive.is_loading() {
+                self.stage(&zeros, 0.0, step)?;
+                self.commit();
+            }
+            return Ok(());
+        }
+        archive.floats("weights", &mut self.now.w)?;
+        archive.list("dual", &mut self.now.dual)?;
+        archive.ensure("dual", self.now.dual.len() == zeros.len())?;
+        if archive.is_loading() {
+            self.now.played = OnceLock::new();
+            let (r, now, again) = self.look_ahead(&zeros, 0.0, 0.0)?;
+            let close = |a: f64, b: f64| (a - b).abs() <= 1e-7 * (1.0 + b.abs());
+            let fixed = (0..zeros.len())
+                .all(|i| close(now.w[i], again.w[i]) && close(now.w[i], r.weight(now.dual[i])));
+            archive.ensure("weights", fixed)?;
+        }
+        Ok(())
+    }
+
+    /// Makes the staged move, if there is one.
+    pub(crate) fn commit(&mut self) -> bool {
+        if self.staged {
+            std::mem::swap(&mut self.now, &mut self.next);
+        }
+        std::mem::take(&mut self.staged)
+    }
+
+    /// The regularizer, the current point, and where an active step would lead. It overwrites a staged move.
     pub(crate) fn look_ahead(
         &mut self,
         losses: &[f64],
@@ -79,6 +144,23 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
         descend(&now.dual, losses, shift, step, &mut next.dual);
         self.set.project(&self.regularizer, &mut next.dual, &mut next.w, lookahead_workspace)?;
         Ok((&self.regularizer, &self.now, &self.next))
+    }
+}
+
+impl<R, P: Decompose> Iterate<R, P> {
+    pub(crate) fn marginals(&self) -> Option<&[f64]> {
+        if self.set.is_hull() {
+            return Some(&self.now.w);
+        }
+        self.now
+            .played
+            .get_or_init(|| self.set.marginals(&self.now.w).ok().map(Into::into))
+            .as_deref()
+    }
+
+    pub(crate) fn decide(&self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let marginals = self.marginals().unwrap_or(&self.now.w);
+        Decision::new(self.set.sample(marginals, rng)?, marginals)
     }
 }
 

@@ -7,6 +7,7 @@ mod rule;
 
 use std::borrow::Cow;
 
+use bounds::tracking::FixedShare;
 use bregman::vector::Summary;
 use bregman::{Family, Regularizer, Separable};
 use decompose::Decompose;
@@ -15,11 +16,13 @@ use rand::Rng;
 
 pub(crate) use self::geometry::{Geometry, dual_prior};
 pub(crate) use self::iterate::Iterate;
-pub(crate) use self::rule::{Ledger, Rule};
 use crate::error::require;
-use crate::options::{LossRange, check_losses};
-use crate::{Bound, Comparator, Decision, Error, Form, FullInformation, Guarantee};
-use crate::{Kind, Learner, Options, Step};
+use crate::learner::drift;
+use crate::options::{Extra, LossRange, check_losses};
+use crate::save::Identity;
+use crate::tuner::{Rule, Tuner, check_finite};
+use crate::{Archive, Bound, Comparator, Decision, Error, Form, FullInformation, Guarantee};
+use crate::{Kind, Learner, Options, Save, Staged, Step};
 
 /// Online mirror descent with the regularizer `R` on the set `P`.
 ///
@@ -35,13 +38,16 @@ use crate::{Kind, Learner, Options, Step};
 pub struct MirrorDescent<R, P> {
     iterate: Iterate<R, P>,
     geometry: Geometry,
-    rule: Rule,
+    identity: Identity,
     range: Option<LossRange>,
-    ledger: Ledger,
+    pub(crate) tuner: Tuner,
+    /// For tracking, the share and the start point that is mixed back in.
+    tracking: Option<(FixedShare, Vec<f64>)>,
 }
 
 fn form(options: &Options) -> Form {
-    let fixed = matches!(options.step, Step::Fixed(_) | Step::SmallLoss(_));
+    let fixed =
+        matches!(options.step, Step::Fixed(_) | Step::SmallLoss(_)) || options.tracking.is_some();
     options.form.unwrap_or(if fixed { Form::Active } else { Form::Lazy })
 }
 
@@ -58,7 +64,7 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
         }
         let prior = dual_prior(&regularizer, &polytope, options.prior.as_deref())?;
         let iterate = Iterate::new(regularizer, polytope, form(&options), prior)?;
-        Self::assemble(Geometry::of(&iterate)?, iterate, &options)
+        Self::assemble(Geometry::of(&iterate)?, iterate.set.fingerprint()?, iterate, &options)
     }
 
     /// A learner on a convex set without concepts, which starts at the projection of `start`.
@@ -100,17 +106,44 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
         let mut prior = vec![0.0; d];
         regularizer.mirror_map(start, &mut prior)?;
         let geometry = Geometry { d, size: None, hull: true, radius: Some(radius), comparator };
-        Self::assemble(geometry, Iterate::new(regularizer, set, form(&options), prior)?, &options)
+        let fingerprint =
+            polytopes::fingerprint("set", start.iter().chain([&radius]).map(|x| x.to_bits()));
+        Self::assemble(
+            geometry,
+            fingerprint,
+            Iterate::new(regularizer, set, form(&options), prior)?,
+            &options,
+        )
     }
 
     fn assemble(
         mut geometry: Geometry,
+        fingerprint: u64,
         iterate: Iterate<R, P>,
         options: &Options,
     ) -> Result<Self, Error> {
-        let range = options.range.map(LossRange::validated).transpose()?;
-        let rule = Rule::new(options.step, iterate.form, R::FAMILY, range, &mut geometry)?;
-        Ok(Self { iterate, geometry, rule, range, ledger: Ledger::default() })
+        let range = options.checked(&[Extra::ActiveForm, Extra::Prior, Extra::Tracking])?;
+        let mut tracking = None;
+        if let Some(entries) = options.tracking {
+            let (share, rounds) = rule::fixed_share(
+                entries,
+                (options.step, iterate.form, R::FAMILY),
+                &geometry,
+                &iterate.now.w,
+            )?;
+            geometry.radius = Some(share.radius(rounds));
+            tracking = Some((share, iterate.now.w.clone()));
+        }
+        let tuner =
+            Tuner::new(rule::choose(options.step, iterate.form, R::FAMILY, range, &mut geometry)?)?;
+        let name = match R::FAMILY {
+            Family::Euclidean => "mirror descent, Euclidean",
+            Family::Entropy => "mirror descent, entropy",
+            Family::Tsallis => "mirror descent, Tsallis",
+            Family::Other => "mirror descent",
+        };
+        let identity = Identity::new(name, fingerprint, options.clone().form(iterate.form));
+        Ok(Self { iterate, geometry, identity, range, tuner, tracking })
     }
 
     /// The current point of the set. On a graph with cycles it is a flow, which may exceed the
@@ -121,37 +154,44 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
 
     /// Ends a round with one finite loss, or gradient entry, for each component.
     pub fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
-        let Geometry { d, hull, .. } = self.geometry;
-        let summary = check_losses(losses, d, hull, self.range)?;
-        let shift = if self.geometry.can_shift() { summary.low } else { 0.0 };
-        let scale = self.geometry.scale(summary.low, summary.high);
-        let mut ledger = self.ledger;
-        ledger.size += scale;
-        check_finite(summary.sum.abs() + ledger.size * (4 * d) as f64)?;
-
-        let mut norm = 0.0;
-        if R::FAMILY == Family::Euclidean {
-            let mean = (summary.sum / d as f64).clamp(summary.low, summary.high);
-            norm = gap::norm(losses, if self.geometry.can_shift() { mean } else { 0.0 }, scale);
-            ledger.norm = ledger.norm.hypot(norm);
-        }
-        // Gradient descent tunes on this round's losses too. So does a self-tuning learner's first
-        // step, which is free to choose since any step gives the start.
-        let unplayed = matches!(self.rule, Rule::Norms { .. }) || self.ledger.size == 0.0;
-        ledger.step = self.rule.step(if unplayed { &ledger } else { &self.ledger })?;
-        if scale > 0.0 && ledger.step > 0.0 {
-            ledger.gaps += self.gap(losses, summary, shift, norm, ledger.step)?;
-            check_finite(4.0 * ledger.gaps)?;
-        }
-        ledger.rounds += 1;
-
-        let step =
-            if self.iterate.form == Form::Lazy { self.rule.step(&ledger)? } else { ledger.step };
-        check_finite(step * ledger.size)?;
-        self.iterate.stage(losses, shift, step)?;
-        self.iterate.commit();
-        self.ledger = ledger;
+        self.stage_round(losses, None)?;
+        self.commit_round();
         Ok(())
+    }
+
+    fn stage_round(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
+        self.iterate.staged = false;
+        let (Geometry { d, hull, .. }, can_shift) = (self.geometry, self.geometry.can_shift());
+        let summary = check_losses(losses, d, hull, self.range)?;
+        check_finite(summary.sum)?;
+        let shift = if can_shift { summary.low } else { 0.0 };
+        let scale = self.geometry.scale(summary.low, summary.high);
+        let mut norm = 0.0;
+        if R::FAMILY == Family::Euclidean && scale > 0.0 {
+            let mean = (summary.sum / d as f64).clamp(summary.low, summary.high);
+            norm = gap::norm(losses, if can_shift { mean } else { 0.0 }, scale);
+        }
+        let step = self.tuner.open(d, scale, norm)?;
+        let mut gap = drift(drawn, self.weights(), losses, shift)?;
+        if scale > 0.0 && step > 0.0 {
+            gap += self.gap(losses, summary, shift, norm, step)?;
+        }
+        let next_step = self.tuner.close(gap)?;
+        self.iterate.stage(
+            losses,
+            shift,
+            if self.iterate.form == Form::Lazy { next_step } else { step },
+        )?;
+        if let Some((share, start)) = &self.tracking {
+            self.iterate.mix_in(start, share.rate());
+        }
+        Ok(())
+    }
+
+    fn commit_round(&mut self) {
+        if self.iterate.commit() {
+            self.tuner.commit();
+        }
     }
 
     /// The cheapest bound on the round's gap that is sharp enough for the rule's theorem.
@@ -163,7 +203,7 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
         norm: f64,
         step: f64,
     ) -> Result<f64, Error> {
-        let sharp = matches!(self.rule, Rule::Gaps { .. } | Rule::SmallLoss(_));
+        let sharp = matches!(self.tuner.rule, Rule::Gaps { .. } | Rule::SmallLoss(_));
         let scale = self.geometry.scale(low, high);
         let coarse = match R::FAMILY {
             Family::Euclidean => Some(step * norm * norm / 2.0),
@@ -192,27 +232,26 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
         let Some(radius) = self.geometry.radius else {
             return Guarantee::Unproved("the divergence to the concepts has no finite limit");
         };
-        let Ledger { gaps, step, size, .. } = self.ledger;
-        // The step is 0 only where there is a single concept.
-        let regret = if size > 0.0 && step > 0.0 { radius / step + gaps } else { 0.0 };
-        let (comparator, theorem) = (self.geometry.comparator, self.rule.theorem());
-        Guarantee::Proved(Bound { regret, kind: Kind::EverySequence, comparator, theorem })
+        let (radius, comparator, theorem) = match &self.tracking {
+            Some((share, _)) => (
+                share.radius(self.tuner.rounds()),
+                Comparator::Switching(share.entries()),
+                "fixed share",
+            ),
+            None => (radius, self.geometry.comparator, self.tuner.rule.theorem()),
+        };
+        Guarantee::proved(self.tuner.regret(radius), Kind::EverySequence, theorem)
+            .map(|bound| Bound { comparator, ..bound })
     }
-}
-
-fn check_finite(value: f64) -> Result<(), Error> {
-    if value.is_finite() { Ok(()) } else { Err(Error::Overflow) }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> Learner for MirrorDescent<R, P> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        let polytope = &self.iterate.set;
-        let marginals = polytope.marginals(self.weights())?;
-        Decision::new(polytope.sample(&marginals, rng)?, &marginals)
+        self.iterate.decide(rng)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        self.iterate.set.marginals(self.weights()).ok()
+        self.iterate.marginals().map(Cow::Borrowed)
     }
 
     fn guarantee(&self) -> Guarantee {
@@ -223,5 +262,27 @@ impl<R: Separable, P: Project<R> + Decompose> Learner for MirrorDescent<R, P> {
 impl<R: Separable, P: Project<R> + Decompose> FullInformation for MirrorDescent<R, P> {
     fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
         self.update(losses)
+    }
+}
+
+impl<R: Separable, P: Project<R> + Decompose> Staged for MirrorDescent<R, P> {
+    fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
+        self.stage_round(losses, drawn)
+    }
+
+    fn commit(&mut self) {
+        self.commit_round();
+    }
+
+    fn mark(&self) -> u64 {
+        self.identity.mark()
+    }
+}
+
+impl<R: Separable, P: Project<R>> Save for MirrorDescent<R, P> {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        self.identity.exchange(archive)?;
+        self.tuner.exchange(archive)?;
+        self.iterate.exchange(self.tuner.next_step(), archive)
     }
 }

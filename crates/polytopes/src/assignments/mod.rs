@@ -8,7 +8,7 @@ use bregman::vector::Summary;
 
 use self::matching::Matching;
 use self::pairs::Pairs;
-use crate::fingerprint::fingerprint;
+use crate::fingerprint::of_indices;
 use crate::newton::{self, Problem, Rows};
 use crate::polytope::{check_dimension, check_summable};
 use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
@@ -71,7 +71,7 @@ impl Assignments {
         }
         let numbers = pairs.iter().flat_map(|&(slot, item)| [slot, item]).chain([slots, items]);
         let (fingerprint, pairs) =
-            (fingerprint("assignments", numbers), Pairs::new(slots, items, pairs.to_vec()));
+            (of_indices("assignments", numbers), Pairs::new(slots, items, pairs.to_vec()));
         let unusable = Matching::cheapest(&pairs, |_| 0.0).ok_or(UNFILLED)?.unusable(&pairs).into();
         Ok(Self {
             pairs: Arc::new(pairs),

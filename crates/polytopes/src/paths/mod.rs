@@ -12,7 +12,7 @@ use petgraph::graph::{DiGraph, IndexType, NodeIndex};
 pub use network::{Link, Network};
 use shortest::ShortestPaths;
 
-use crate::fingerprint::fingerprint;
+use crate::fingerprint::of_indices;
 use crate::newton::{self, Problem, Rows, SparseRows};
 use crate::polytope::{check_dimension, check_summable};
 use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
@@ -82,7 +82,7 @@ impl Paths {
             d: edges.len(),
             size: size(&network),
             network: Arc::new(network),
-            fingerprint: fingerprint("paths", ends.chain([source, target])),
+            fingerprint: of_indices("paths", ends.chain([source, target])),
             tolerance: newton::DEFAULT_TOLERANCE,
         })
     }

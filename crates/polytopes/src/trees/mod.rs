@@ -14,7 +14,7 @@ use bregman::vector::Summary;
 
 #[doc(hidden)]
 pub use self::{loads::Loads, loads::NOISE, minor::Edge, minor::Minor, partition::Partition};
-use crate::fingerprint::fingerprint;
+use crate::fingerprint::of_indices;
 use crate::polytope::check_dimension;
 use crate::project::check_arguments;
 use crate::shift::Capped;
@@ -71,7 +71,7 @@ impl SpanningTrees {
         Ok(Self {
             graph: Arc::new(graph),
             loops: loops.iter().map(|edge| edge.id).collect(),
-            fingerprint: fingerprint("spanning trees", ends().chain([nodes])),
+            fingerprint: of_indices("spanning trees", ends().chain([nodes])),
         })
     }
 

@@ -1,0 +1,73 @@
+//! Partial feedback. The bounds hold in expectation unless they say otherwise, for losses that do
+//! not depend on the learner's draws, and for feedback that is never late. docs/bounds.md has the
+//! proofs.
+
+use std::f64::consts::E;
+
+use crate::error::{Error, non_negative, require, subset};
+use crate::{Tradeoff, Tuning, radius, rivals};
+
+/// Component Hedge on importance-weighted losses: regret √(2BdT), or 2√(BdT) without a horizon.
+///
+/// On d arms this is Exp3, with √(2dT ln d); the 2 is often dropped by mistake. Source: Lattimore
+/// and Szepesvári, *Bandit Algorithms*, Theorem 11.2.
+///
+/// ```
+/// assert_eq!(bounds::bandit::exp3(2.0, 4)?.horizon(100).regret, 40.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
+pub fn exp3(radius: f64, d: usize) -> Result<Tradeoff, Error> {
+    Tradeoff::new(radius, d as f64 / 2.0)
+}
+
+/// The ½-Tsallis regularizer on importance-weighted losses. Its radius is at most 2√(md), which
+/// gives the optimal rate: regret 2√(2mdT), or 4√(mdT) without a horizon.
+pub fn tsallis(radius: f64, d: usize, m: usize) -> Result<Tradeoff, Error> {
+    Tradeoff::new(radius, (m as f64 * d as f64).sqrt())
+}
+
+/// Exp3-IX on d arms, which divides by the probability plus half the step. With probability
+/// 1 − `delta`, its *realized* regret over up to T rounds is at most
+/// √(8dT ln(d + 1)) + √(dT / (2 ln(d + 1))) ln(1/δ) + ln((d + 1)/δ).
+///
+/// Source: Lattimore and Szepesvári, Theorem 12.1.
+pub fn exp3_ix(d: usize, rounds: u64, delta: f64) -> Result<Tuning, Error> {
+    let (d, _) = subset(d, 1)?;
+    require(delta > 0.0 && delta < 1.0, "delta", delta, "between 0 and 1")?;
+    let trials = d * require(rounds > 0, "the horizon", rounds as f64, "at least 1")?;
+    let (log, surprise) = (d.ln_1p(), -delta.ln());
+    let regret =
+        (8.0 * trials * log).sqrt() + (trials / (2.0 * log)).sqrt() * surprise + log + surprise;
+    Ok(Tuning { step: (2.0 * log / trials).sqrt(), regret })
+}
+
+/// The perturbed leader with exponential noise and geometric resampling, capped at
+/// [`resampling_cap`]: regret 4m√(dTH), where H = 1 + ln(d/m).
+pub fn resampling(d: usize, m: usize) -> Result<Tradeoff, Error> {
+    // Half is the estimates' variance, and half is the bias from the cap.
+    Tradeoff::new(rivals::exponential_noise(d, m)?.radius(), 4.0 * m as f64 * d as f64)
+}
+
+/// The most redraws that geometric resampling needs at this step: ⌈1 / (2e m step)⌉.
+pub fn resampling_cap(m: usize, step: f64) -> u64 {
+    ((2.0 * E * m as f64 * step).recip().ceil() as u64).max(1)
+}
+
+/// EXP2 on N concepts, which sees only their total loss: regret 2m√(kT ln N), for k = G + (e − 2)n.
+///
+/// n is the `rank` of the concepts, and G ≥ n is their greatest `leverage` under the exploring
+/// distribution. A share step · m · G of the rounds explore, so the step must be at most 1/(mG).
+pub fn exp2(ln_concepts: f64, m: usize, rank: usize, leverage: f64) -> Result<Tradeoff, Error> {
+    let k = non_negative("the leverage", leverage)? + (E - 2.0) * rank as f64;
+    Tradeoff::new(ln_concepts, (m as f64).powi(2) * k)
+}
+
+/// What semi-bandit `auto` can lose on its guard in T rounds, when it weighs K `members` and gives
+/// the guard at least the share ρ = `floor`: 2√((1 + 2(e − 2) ln K) vT), where
+/// v = m²(1 + 1/ρ) + m min(d/(1 − ρ), mK/(1 − ρ)).
+pub fn weighing(d: usize, m: usize, members: usize, floor: f64, rounds: u64) -> Result<f64, Error> {
+    let rho = require(floor > 0.0 && floor < 1.0, "the floor", floor, "between 0 and 1")?;
+    let (ln_k, m) = (radius::m_sets(members, 1)?, m as f64);
+    let variance = m * m * (1.0 + 1.0 / rho) + m * (d as f64).min(m * members as f64) / (1.0 - rho);
+    Ok(2.0 * ((1.0 + 2.0 * (E - 2.0) * ln_k) * variance * rounds as f64).sqrt())
+}

@@ -1,0 +1,155 @@
+use std::borrow::Cow;
+
+use bregman::Entropy;
+use bregman::vector::dot;
+use decompose::draw;
+use polytopes::Simplex;
+use rand::Rng;
+
+use crate::learner::stage_and_commit;
+use crate::{
+    Archive, Bound, Decision, Error, FullInformation, Guarantee, Learner, MirrorDescent, Options,
+    Save, Staged, hedge,
+};
+
+/// Hedges over learners on one polytope: it draws a member by AdaHedge on their expected losses, and
+/// plays that member's decision.
+///
+/// It does about as well as its best member. Its guarantee is the best of theirs plus AdaHedge's, so
+/// one member with a theorem covers any number of heuristics.
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let arms = Simplex::new(2)?;
+/// let mut learner = Ensemble::new(vec![Leader::discounted(arms, 0.0)?, Leader::new(arms)?])?;
+/// for round in 0..200 {
+///     learner.update(if round % 40 < 20 { &[0.0, 1.0] } else { &[1.0, 0.0] })?;
+/// }
+/// assert!(learner.shares()[0] > 0.99); // here a short memory wins
+/// # Ok::<(), learners::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Ensemble<L> {
+    pub(super) members: Vec<L>,
+    pub(super) hedge: MirrorDescent<Entropy, Simplex>,
+    /// The share that the first member has on top of its weight.
+    pub(super) floor: f64,
+    d: usize,
+}
+
+impl<L: Learner> Ensemble<L> {
+    /// Starts with equal shares. The members must have marginals, on the same polytope.
+    pub fn new(members: Vec<L>) -> Result<Self, Error> {
+        let dimension = |member: &L| member.marginals().map(|marginals| marginals.len());
+        let d = members
+            .first()
+            .and_then(dimension)
+            .filter(|&d| members.iter().all(|member| dimension(member) == Some(d)));
+        let d = d.ok_or(Error::Unsupported(
+            "an ensemble needs members with marginals, all on one polytope",
+        ))?;
+        Ok(Self { hedge: hedge(members.len(), Options::default())?, members, floor: 0.0, d })
+    }
+
+    /// The members.
+    pub fn members(&self) -> &[L] {
+        &self.members
+    }
+
+    /// Each member's chance of making the next decision.
+    pub fn shares(&self) -> Vec<f64> {
+        let mut shares: Vec<f64> =
+            self.hedge.weights().iter().map(|weight| (1.0 - self.floor) * weight).collect();
+        shares[0] += self.floor;
+        shares
+    }
+}
+
+impl<L: Learner> Learner for Ensemble<L> {
+    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let member = draw(self.shares().into_iter().zip(0..), rng).unwrap_or(0);
+        let components = self.members[member].decide(rng)?.components().to_vec();
+        Decision::new(components, &self.marginals().unwrap_or_default())
+    }
+
+    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
+        let mut marginals = vec![0.0; self.d];
+        self.members
+            .iter()
+            .zip(self.shares())
+            .for_each(|(member, share)| member.add_marginals(share, &mut marginals));
+        Some(marginals.into())
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        let regret = |guarantee: &Guarantee| guarantee.bound().unwrap_or(f64::INFINITY);
+        let best =
+            self.members.iter().map(L::guarantee).min_by(|a, b| regret(a).total_cmp(&regret(b)));
+        let weighing = regret(&self.hedge.guarantee());
+        let best = best.unwrap_or(Guarantee::Unproved("there are no members"));
+        best.map(|bound| Bound { regret: bound.regret + weighing, theorem: "ensemble", ..bound })
+    }
+
+    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
+        self.members
+            .iter()
+            .zip(self.shares())
+            .map(|(member, share)| Some(share * member.expected_loss(losses)?))
+            .sum()
+    }
+}
+
+impl<L: Staged> Staged for Ensemble<L> {
+    fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
+        let (count, d) = (self.members.len(), self.d);
+        if drawn.is_some_and(|drawn| drawn.len() != count * (1 + d)) {
+            return Err(Error::ForeignDecision);
+        }
+        let mut suffered = Vec::with_capacity(count);
+        for (k, member) in self.members.iter_mut().enumerate() {
+            let drawn = drawn.map(|drawn| &drawn[count + k * d..][..d]);
+            member.stage(losses, drawn)?;
+            suffered.push(
+                drawn
+                    .map(|drawn| dot(drawn, losses))
+                    .or_else(|| member.expected_loss(losses))
+                    .unwrap_or(f64::NAN),
+            );
+        }
+        self.hedge.stage(&suffered, drawn.map(|drawn| &drawn[..count])).or(Err(Error::Overflow))
+    }
+
+    fn commit(&mut self) {
+        self.members.iter_mut().for_each(L::commit);
+        self.hedge.commit();
+    }
+
+    fn snapshot(&self) -> Vec<f64> {
+        let mut snapshot = self.shares();
+        self.members
+            .iter()
+            .for_each(|member| snapshot.extend(&*member.marginals().unwrap_or_default()));
+        snapshot
+    }
+
+    fn mark(&self) -> u64 {
+        polytopes::fingerprint("ensemble", self.members.iter().map(L::mark)) >> 12
+    }
+}
+
+impl<L: Staged> FullInformation for Ensemble<L> {
+    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
+        stage_and_commit(self, losses)
+    }
+}
+
+impl<L: Save> Save for Ensemble<L> {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        archive.expect("members", self.members.len())?;
+        for (k, member) in self.members.iter_mut().enumerate() {
+            archive.part(&format!("member {k}"), member)?;
+        }
+        archive.part("shares", &mut self.hedge)
+    }
+}

@@ -1,0 +1,74 @@
+use std::borrow::Cow;
+
+use rand::Rng;
+
+use crate::{Archive, Decision, Error, Guarantee, Learner, Refused, Save, Staged};
+
+/// A full-information learner whose losses arrive late, in any order.
+///
+/// Each decision keeps the marginals of its draw, d numbers for each member. When its losses come,
+/// what it lost by being stale is added to the certificate. So the guarantee stays true under any
+/// delay, and a self-tuning step slows down by as much as the delay calls for.
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let mut learner = Delayed::new(hedge(2, Options::default())?);
+/// let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+/// let (first, second) = (learner.decide(&mut rng)?, learner.decide(&mut rng)?);
+/// learner.update(second, &[0.0, 1.0])?;
+/// learner.update(first, &[0.0, 1.0])?;
+/// assert!(learner.guarantee().bound().unwrap() >= 1.0); // both were drawn at one half
+/// # Ok::<(), learners::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Delayed<L> {
+    learner: L,
+}
+
+impl<L: Staged> Delayed<L> {
+    /// Wraps `learner`.
+    pub fn new(learner: L) -> Self {
+        Self { learner }
+    }
+
+    /// The learner inside.
+    pub fn inner(&self) -> &L {
+        &self.learner
+    }
+
+    /// Learns every component's loss in the round of `decision`.
+    pub fn update(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
+        decision.settle(|decision| {
+            let probable = decision.notes.iter().all(|note| (-1e-3..=1.001).contains(note));
+            if decision.mark != self.learner.mark() || !probable {
+                return Err(Error::ForeignDecision);
+            }
+            self.learner.stage(losses, Some(&decision.notes))?;
+            self.learner.commit();
+            Ok(())
+        })
+    }
+}
+
+impl<L: Staged> Learner for Delayed<L> {
+    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let mut decision = self.learner.decide(rng)?;
+        (decision.mark, decision.notes) = (self.learner.mark(), self.learner.snapshot());
+        Ok(decision)
+    }
+
+    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
+        self.learner.marginals()
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        self.learner.guarantee()
+    }
+}
+
+impl<L: Save> Save for Delayed<L> {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        self.learner.exchange(archive)
+    }
+}

@@ -1,0 +1,143 @@
+use bregman::vector::{Summary, add_scaled, dot};
+use bregman::{Entropy, Separable, Spectrum};
+use decompose::Decompose;
+use polytopes::{MSet, Polytope, Project, Workspace};
+use rand::Rng;
+
+use crate::error::require;
+use crate::save::Identity;
+use crate::tuner::{Rule, Tuner};
+use crate::{Archive, Error, Guarantee, Kind, Save};
+
+/// The most dimensions that [`OnlinePca`] takes. A round at this size takes minutes.
+const MAX_DIMENSIONS: usize = 1 << 13;
+
+/// Online principal component analysis: keep k of n dimensions, and lose what each vector has
+/// outside them, ‖x − Px‖². The vectors are not centered.
+///
+/// It is self-tuning Component Hedge on the eigenvalues of Σ xx′, choosing the n − k directions to
+/// drop (Warmuth and Kuzmin's algorithm). It needs no horizon, and the vectors' scale does not matter.
+/// A round costs one eigendecomposition, O(n³).
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let mut pca = OnlinePca::new(3, 1)?;
+/// for _ in 0..50 {
+///     pca.update(&[3.0, 0.0, 4.0])?;
+/// }
+/// assert!((pca.components()[0][2].abs() - 0.8).abs() < 1e-12);
+/// assert!(pca.expected_loss(&[3.0, 0.0, 4.0])? < 1e-6);
+/// # Ok::<(), learners::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct OnlinePca {
+    dropped: MSet,
+    radius: f64,
+    tuner: Tuner,
+    /// Σ xx′, its eigenvectors, and the probability of dropping each.
+    moments: Vec<f64>,
+    spectrum: Spectrum,
+    w: Vec<f64>,
+}
+
+impl OnlinePca {
+    /// Keeps `k` of `n` dimensions, for 1 ≤ k < n ≤ 8,192.
+    pub fn new(n: usize, k: usize) -> Result<Self, Error> {
+        require(n <= MAX_DIMENSIONS, "the number of dimensions", n as f64, "at most 8,192")?;
+        require(
+            (1..n).contains(&k),
+            "k",
+            k as f64,
+            "at least 1 and below the number of dimensions",
+        )?;
+        let (radius, moments) = (bounds::radius::m_sets(n, n - k)?, vec![0.0; n * n]);
+        let (dropped, tuner) = (MSet::exactly(n, n - k)?, Tuner::new(Rule::Gaps { radius })?);
+        let w = weigh(dropped, &vec![0.0; n], 0.0)?;
+        Ok(Self { dropped, radius, tuner, spectrum: Spectrum::of(&moments)?, moments, w })
+    }
+
+    /// Draws the subspace to keep in this round, as k orthonormal vectors.
+    pub fn sample(&self, rng: &mut dyn Rng) -> Result<Vec<&[f64]>, Error> {
+        let dropped = self.dropped.sample(&self.w, rng)?;
+        let kept = self
+            .spectrum
+            .vectors()
+            .enumerate()
+            .rev()
+            .filter(|(i, _)| dropped.binary_search(i).is_err());
+        Ok(kept.map(|(_, vector)| vector).collect())
+    }
+
+    /// The k leading components so far, the strongest first: the best fixed subspace in hindsight.
+    pub fn components(&self) -> Vec<&[f64]> {
+        self.spectrum.vectors().skip(self.dropped.size().most()).rev().collect()
+    }
+
+    /// The total loss of that subspace.
+    pub fn best_loss(&self) -> f64 {
+        self.spectrum.values()[..self.dropped.size().most()].iter().sum::<f64>().max(0.0)
+    }
+
+    /// The mean loss on `x` of a subspace drawn now.
+    pub fn expected_loss(&self, x: &[f64]) -> Result<f64, Error> {
+        Summary::of_finite(x, self.w.len())?;
+        Ok(self.spectrum.vectors().zip(&self.w).map(|(vector, w)| w * dot(vector, x).powi(2)).sum())
+    }
+
+    /// Ends a round with its vector, and returns the round's expected loss.
+    pub fn update(&mut self, x: &[f64]) -> Result<f64, Error> {
+        let (loss, n) = (self.expected_loss(x)?, x.len());
+        let step = self.tuner.open(n, dot(x, x), 0.0)?;
+        let mut moments = self.moments.clone();
+        moments.chunks_mut(n).zip(x).for_each(|(row, &factor)| add_scaled(row, factor, x));
+        let spectrum = Spectrum::of(&moments)?;
+        let gap = loss
+            - (self.potential(spectrum.values(), step)?
+                - self.potential(self.spectrum.values(), step)?);
+        self.w = weigh(self.dropped, spectrum.values(), self.tuner.close(gap.min(loss))?)?;
+        (self.moments, self.spectrum) = (moments, spectrum);
+        self.tuner.commit();
+        Ok(loss)
+    }
+
+    /// The number of vectors seen.
+    pub fn rounds(&self) -> u64 {
+        self.tuner.rounds()
+    }
+
+    /// What is proved about the regret so far, against the best fixed subspace.
+    pub fn guarantee(&self) -> Guarantee {
+        Guarantee::proved(self.tuner.regret(self.radius), Kind::EverySequence, "online PCA")
+    }
+
+    /// The least regularized loss on these eigenvalues.
+    fn potential(&self, eigenvalues: &[f64], step: f64) -> Result<f64, Error> {
+        let start = self.dropped.size().most() as f64 / eigenvalues.len() as f64;
+        let w = weigh(self.dropped, eigenvalues, step)?;
+        Ok(dot(&w, eigenvalues)
+            + w.iter().map(|&w| Entropy.divergence_term(w, start)).sum::<f64>() / step)
+    }
+}
+
+fn weigh(dropped: MSet, eigenvalues: &[f64], step: f64) -> Result<Vec<f64>, Error> {
+    let mut theta: Vec<f64> = eigenvalues.iter().map(|value| -step * value).collect();
+    let mut w = vec![0.0; theta.len()];
+    dropped.project(&Entropy, &mut theta, &mut w, &mut Workspace::default())?;
+    Ok(w)
+}
+
+impl Save for OnlinePca {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        Identity::new("online-pca", self.dropped.fingerprint()?, "").exchange(archive)?;
+        self.tuner.exchange(archive)?;
+        archive.floats("moments", &mut self.moments)?;
+        if archive.is_loading() {
+            self.spectrum = Spectrum::of(&self.moments)?;
+            let values = Summary::of(self.spectrum.values());
+            archive.ensure("moments", values.low >= -1e-6 * values.high)?;
+            self.w = weigh(self.dropped, self.spectrum.values(), self.tuner.next_step())?;
+        }
+        Ok(())
+    }
+}

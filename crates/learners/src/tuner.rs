@@ -1,0 +1,198 @@
+//! Step rules, and the running sums from which every learner's step and guarantee follow.
+//!
+//! All of them have regret at most radius / last step + Σ gaps, for their own radius and gaps.
+
+use bounds::{Tradeoff, adaptive};
+
+use crate::error::require;
+use crate::{Archive, Error, Step};
+
+/// A self-tuning step never exceeds this over the losses' total size, so dual values stay finite.
+const STEEPEST: f64 = (1u128 << 100) as f64;
+
+pub(crate) const NEEDS_RANGE: Error =
+    Error::Unsupported("this learner or step rule needs a declared loss range");
+
+/// A step rule with its constants worked out. Steps are per unit of the user's loss.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Rule {
+    Fixed(f64),
+    SmallLoss(f64),
+    /// Falls as 1/√t, for losses of this scale, but is never above `most`.
+    Anytime {
+        tradeoff: Tradeoff,
+        scale: f64,
+        most: f64,
+    },
+    /// The same, but with t rounded up to a power of two, and to at least `first`.
+    Stages {
+        tradeoff: Tradeoff,
+        scale: f64,
+        first: u64,
+    },
+    /// The radius over the sum of the gaps.
+    Gaps {
+        radius: f64,
+    },
+    /// Gradient descent's diameter over the norm of all losses.
+    Norms {
+        diameter: f64,
+    },
+}
+
+impl Rule {
+    /// The rule for a step that is set in advance, from the learner's theorem and the declared scale
+    /// of the losses. Without gaps to tune on, the self-tuning step is the anytime one.
+    pub(crate) fn scheduled(
+        step: Step,
+        theorem: Result<(Tradeoff, f64), Error>,
+    ) -> Result<Self, Error> {
+        match step {
+            Step::Fixed(step) => {
+                require(step.is_normal() && step > 0.0, "the step", step, "finite and above 0")?;
+                Ok(Self::Fixed(step))
+            }
+            Step::Horizon(rounds) => {
+                require(rounds > 0, "the horizon", 0.0, "at least 1")?;
+                theorem.map(|(tradeoff, scale)| Self::Fixed(tradeoff.horizon(rounds).step / scale))
+            }
+            Step::Anytime | Step::SelfTuning => {
+                theorem.map(|(tradeoff, scale)| Self::Anytime { tradeoff, scale, most: f64::MAX })
+            }
+            Step::SmallLoss(_) => Err(Error::Unsupported("this learner has no small-loss step")),
+        }
+    }
+
+    /// The step of the round after those in the ledger.
+    #[inline]
+    fn step(&self, ledger: &Ledger) -> Result<f64, Error> {
+        let round = ledger.rounds + 1;
+        let step = match *self {
+            Self::Fixed(step) | Self::SmallLoss(step) => step,
+            Self::Anytime { tradeoff, scale, most } => {
+                (tradeoff.anytime(round).step / scale).min(most)
+            }
+            Self::Stages { tradeoff, scale, first } => {
+                tradeoff.anytime(round.next_power_of_two().max(first)).step / scale
+            }
+            Self::Gaps { radius } => {
+                adaptive::self_tuning(radius, ledger.gaps)?.step.min(STEEPEST / ledger.size)
+            }
+            Self::Norms { diameter } => adaptive::gradient_descent(diameter, ledger.norm)?.step,
+        };
+        check_finite(step.min(f64::MAX) * ledger.size)?;
+        Ok(step.min(f64::MAX))
+    }
+
+    pub(crate) fn theorem(&self) -> &'static str {
+        match self {
+            Self::Fixed(_) => "fixed step",
+            Self::SmallLoss(_) => "small loss",
+            Self::Anytime { .. } | Self::Stages { .. } => "anytime",
+            Self::Gaps { .. } => "self-tuning",
+            Self::Norms { .. } => "adaptive gradient descent",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Ledger {
+    rounds: u64,
+    /// The sum of the rounds' gaps.
+    gaps: f64,
+    /// The sum of the rounds' scales: no total of one component's shifted losses is larger.
+    size: f64,
+    /// The Euclidean norm of all losses, where the learner reports it.
+    norm: f64,
+    /// The step of the last round, and of the next.
+    step: f64,
+    next_step: f64,
+}
+
+/// A rule and its sums. A round is opened, closed with its gap, and then committed.
+#[derive(Clone, Debug)]
+pub(crate) struct Tuner {
+    pub(crate) rule: Rule,
+    ledger: Ledger,
+    staged: Ledger,
+}
+
+impl Tuner {
+    pub(crate) fn new(rule: Rule) -> Result<Self, Error> {
+        let ledger = Ledger { next_step: rule.step(&Ledger::default())?, ..Ledger::default() };
+        Ok(Self { rule, ledger, staged: ledger })
+    }
+
+    pub(crate) fn rounds(&self) -> u64 {
+        self.ledger.rounds
+    }
+
+    /// The step of the round that is being played.
+    pub(crate) fn next_step(&self) -> f64 {
+        self.ledger.next_step
+    }
+
+    /// Opens a round of d losses with this scale and norm, and returns its step.
+    #[inline]
+    pub(crate) fn open(&mut self, d: usize, scale: f64, norm: f64) -> Result<f64, Error> {
+        let past = self.ledger;
+        self.staged = Ledger { size: past.size + scale, step: past.next_step, ..past };
+        check_finite(self.staged.size * (4 * d) as f64)?;
+        if let Rule::Norms { .. } = self.rule {
+            self.staged.norm = past.norm.hypot(norm);
+        }
+        // Gradient descent tunes on this round's losses too. So does a self-tuning learner's first
+        // step, which is free to choose since any step gives the start.
+        if matches!(self.rule, Rule::Norms { .. }) || past.size == 0.0 {
+            self.staged.step = self.rule.step(&self.staged)?;
+        }
+        Ok(self.staged.step)
+    }
+
+    /// Closes the round, and returns the next one's step.
+    #[inline]
+    pub(crate) fn close(&mut self, gap: f64) -> Result<f64, Error> {
+        self.staged.gaps += gap.max(0.0);
+        self.staged.rounds += 1;
+        check_finite(gap + 4.0 * self.staged.gaps)?;
+        self.staged.next_step = self.rule.step(&self.staged)?;
+        Ok(self.staged.next_step)
+    }
+
+    pub(crate) fn commit(&mut self) {
+        self.ledger = self.staged;
+    }
+
+    /// The bound on the regret so far.
+    pub(crate) fn regret(&self, radius: f64) -> f64 {
+        let Ledger { gaps, step, size, .. } = self.ledger;
+        // The step is 0 only where there is a single concept.
+        if size > 0.0 && step > 0.0 { radius / step + gaps } else { 0.0 }
+    }
+
+    pub(crate) fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        let Ledger { rounds, gaps, size, norm, step, next_step } = &mut self.ledger;
+        archive.count("rounds", rounds)?;
+        for (key, sum) in [
+            ("gaps", gaps),
+            ("size", size),
+            ("norm", norm),
+            ("step", step),
+            ("next step", next_step),
+        ] {
+            archive.float(key, sum)?;
+            archive.ensure(key, *sum >= 0.0)?;
+        }
+        let Ledger { step, next_step, size, .. } = self.ledger;
+        // The constants may come from an iterative projection, so they need not repeat exactly.
+        let expected = self.rule.step(&self.ledger)?;
+        archive
+            .ensure("next step", (next_step - expected).abs() <= 1e-6 * expected || size == 0.0)?;
+        archive.ensure("step", size == 0.0 || step >= next_step * (1.0 - 1e-6))
+    }
+}
+
+#[inline]
+pub(crate) fn check_finite(value: f64) -> Result<(), Error> {
+    if value.is_finite() { Ok(()) } else { Err(Error::Overflow) }
+}
