@@ -101,3 +101,31 @@ fn coin_regret_matches_enumeration_and_known_values() {
     let long = coin::m_sets(2, 1, 1_000_000).unwrap();
     assert!((long - (1e6 / (4.0 * std::f64::consts::PI)).sqrt()).abs() < 0.01, "{long}");
 }
+
+#[test]
+fn rivals_and_bandits_have_their_published_constants() {
+    use bounds::{bandit, rivals, tracking};
+
+    let (t, d, m, h) = (1000f64, 16f64, 4f64, 1.0 + 4f64.ln());
+    let regret = |tradeoff: Result<Tradeoff, bounds::Error>| tradeoff.unwrap().horizon(1000).regret;
+    assert_close(regret(rivals::expanded_hedge(7.0, 4)), m * (t * 7.0 / 2.0).sqrt());
+    assert_close(
+        rivals::expanded_hedge_small_loss(7.0, 4, 50.0).unwrap().regret,
+        (100.0 * m * 7.0).sqrt() + m * 7.0,
+    );
+    assert_close(regret(rivals::uniform_noise(16, 4)), 2.0 * m * (2.0 * d * t).sqrt());
+    assert_close(regret(rivals::exponential_noise(16, 4)), 2.0 * m * (m * t * h).sqrt());
+    assert_close(
+        rivals::laplace_noise(16, 4, 50.0, 0.5).unwrap(),
+        25.0 + 4.0 * d * 2.0 * m * (1.0 + d.ln()) / 0.5,
+    );
+    assert_close(regret(bandit::exp3(d.ln(), 16)), (2.0 * d * t * d.ln()).sqrt());
+    let tsallis = bandit::tsallis(2.0 * (m * d).sqrt(), 16, 4).unwrap();
+    assert_tuning(tsallis.anytime(1000), 1.0 / t.sqrt(), 4.0 * (m * d * t).sqrt());
+    assert!(regret(bandit::resampling(16, 4)) <= 3.0 * m * (2.0 * d * t * h).sqrt());
+    assert!((regret(bandit::exp2(7.0, 4, 16, d)) / (m * (d * t * 7.0).sqrt()) - 2.62).abs() < 0.01);
+    assert_close(
+        tracking::delayed(3.0, 4, 1000, 500).unwrap().regret,
+        (3.0 * m * 2000.0 / 2.0).sqrt(),
+    );
+}

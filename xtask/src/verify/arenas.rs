@@ -1,8 +1,11 @@
 //! The structures on which the learners are tried.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use arena::{Adversary, Structure};
 use learners::bounds::{coin, radius};
+use learners::decompose::ToTrellis;
 use learners::prelude::*;
 
 /// A structure, with what theory says of it.
@@ -36,6 +39,50 @@ impl Arena {
 
     pub fn at_most(d: usize, m: usize) -> Result<Self> {
         Ok(Self::new(format!("at most {m} of {d}"), MSet::at_most(d, m)?, radius::at_most(d, m)?))
+    }
+
+    pub fn assignments(slots: usize, items: usize) -> Result<Self> {
+        let name = format!("{slots}x{items} assignment");
+        Ok(Self::new(name, Assignments::new(slots, items)?, radius::assignments(slots, items)?))
+    }
+
+    /// The spanning trees of a complete graph.
+    pub fn trees(nodes: usize) -> Result<Self> {
+        let (edges, name) = (all_pairs(nodes), format!("{nodes}-node trees"));
+        Ok(Self::new(
+            name,
+            SpanningTrees::from_edges(nodes, &edges)?,
+            radius::m_sets(edges.len(), nodes - 1)?,
+        ))
+    }
+
+    /// Windows of three neighbors on a ring, as an explicit list.
+    pub fn list(d: usize) -> Result<Self> {
+        let windows = (0..d).map(|first| (first..first + 3).map(|i| i % d).collect()).collect();
+        Ok(Self::new(
+            format!("list of {d}"),
+            ByOracle::new(Explicit::new(d, windows)?)?,
+            radius::m_sets(d, 3)?,
+        ))
+    }
+
+    /// Subsets as a downstream polytope would give them: an oracle and constraints.
+    pub fn constrained(d: usize, m: usize) -> Result<Self> {
+        let total = Constraint::equal((0..d).map(|i| (i, 1.0)), m as f64);
+        let structure =
+            Structure::Custom(Arc::new(ByConstraints::new(MSet::exactly(d, m)?, [total])?));
+        Ok(Self { name: format!("{m} of {d}, constraints"), structure, ..Self::subsets(d, m)? })
+    }
+
+    /// The number of concepts, as its logarithm, counted apart from the learners.
+    pub fn ln_concepts(&self) -> Result<f64> {
+        let trellis = self.structure.trellis()?;
+        let mut counts = vec![1.0; trellis.last() + 1];
+        for node in (0..trellis.last()).rev() {
+            counts[node] =
+                trellis.arcs()[trellis.leaving(node)].iter().map(|arc| counts[arc.head]).sum();
+        }
+        Ok(f64::ln(counts[0]))
     }
 
     fn routes(name: String, edges: &[(usize, usize)], target: usize) -> Result<Self> {
@@ -74,10 +121,17 @@ impl Arena {
         )
     }
 
+    /// Two routes with a two-way link between them.
+    pub fn diamond() -> Result<Self> {
+        Self::routes("cyclic diamond".into(), &[(0, 1), (1, 3), (1, 2), (2, 1), (0, 2), (2, 3)], 3)
+    }
+
     /// Every forward edge, so that routes have any number of edges.
     pub fn shortcuts(nodes: usize) -> Result<Self> {
-        let edges: Vec<_> =
-            (0..nodes).flat_map(|tail| (tail + 1..nodes).map(move |head| (tail, head))).collect();
-        Self::routes(format!("{nodes}-node shortcuts"), &edges, nodes - 1)
+        Self::routes(format!("{nodes}-node shortcuts"), &all_pairs(nodes), nodes - 1)
     }
+}
+
+fn all_pairs(nodes: usize) -> Vec<(usize, usize)> {
+    (0..nodes).flat_map(|tail| (tail + 1..nodes).map(move |head| (tail, head))).collect()
 }

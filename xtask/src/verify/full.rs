@@ -1,16 +1,16 @@
-//! The rows of the full-information learners.
+//! The rows of mirror descent, the leader and `auto` under full information.
 
 use anyhow::Result;
 use arena::verify::Facts;
-use arena::{Name, Player, Settings, Structure};
+use arena::{Feedback, Name, Player, Settings, Structure};
 use learners::bounds::{Tradeoff, adaptive, small_loss};
 use learners::prelude::*;
 
 use super::arenas::Arena;
 use super::row::Row;
 
-pub fn rows() -> Result<Vec<Row>> {
-    let arenas = [
+pub fn arenas() -> Result<Vec<Arena>> {
+    Ok(vec![
         Arena::subsets(16, 1)?,
         Arena::subsets(16, 4)?,
         Arena::at_most(16, 4)?,
@@ -18,35 +18,32 @@ pub fn rows() -> Result<Vec<Row>> {
         Arena::grid(4, false)?,
         Arena::shortcuts(6)?,
         Arena::grid(3, true)?,
-    ];
+        Arena::assignments(4, 4)?,
+        Arena::assignments(2, 6)?,
+        Arena::trees(5)?,
+        Arena::list(8)?,
+        Arena::constrained(8, 2)?,
+    ])
+}
+
+pub fn rows() -> Result<Vec<Row>> {
     let mut rows = Vec::new();
-    for arena in &arenas {
-        rows.extend(component_hedge_rows(arena)?);
+    for arena in &arenas()? {
+        rows.push(untuned(Name::Auto, arena).with_gains());
+        if arena.structure.has_every_projection() {
+            rows.extend(component_hedge_rows(arena)?);
+        }
         rows.extend(other_rows(arena)?);
     }
     Ok(rows)
 }
 
-/// A learner by name, on losses in [0, 1], with a step that may depend on the game.
-pub fn stepped(
-    name: Name,
-    rule: &str,
-    arena: &Arena,
-    step: impl Fn(&Facts) -> Step + Send + Sync + 'static,
-) -> Row {
-    let structure = arena.structure.clone();
-    Row::new(&format!("{name}, {rule}"), arena, move |facts| {
-        name.build(
-            &structure,
-            &Settings { step: step(facts), range: Some(0.0..=1.0), ..Settings::default() },
-        )
-    })
+pub fn stepped(name: Name, rule: &str, arena: &Arena, step: fn(&Facts) -> Step) -> Row {
+    Row::stepped(name, rule, arena, Feedback::Full, step)
 }
 
-/// A learner by name, with its defaults.
-fn untuned(name: Name, arena: &Arena) -> Row {
-    let structure = arena.structure.clone();
-    Row::new(name.as_str(), arena, move |_| name.build(&structure, &Settings::default()))
+pub fn untuned(name: Name, arena: &Arena) -> Row {
+    Row::named(name, "", arena, |_| Settings::default())
 }
 
 fn component_hedge_rows(arena: &Arena) -> Result<Vec<Row>> {
@@ -112,10 +109,9 @@ fn other_rows(arena: &Arena) -> Result<Vec<Row>> {
     let tsallis = move |_: &Facts| {
         Ok(Player::full(regularized_leader(Tsallis, structure.clone(), Options::default())?))
     };
-    rows.extend([
-        horizon,
-        stepped(name, "anytime", arena, |_| Step::Anytime),
-        Row::new("regularized leader, Tsallis", arena, tsallis).with_gains(),
-    ]);
+    rows.extend([horizon, stepped(name, "anytime", arena, |_| Step::Anytime)]);
+    if arena.structure.has_every_projection() {
+        rows.push(Row::new("regularized leader, Tsallis", arena, tsallis).with_gains());
+    }
     Ok(rows)
 }

@@ -3,8 +3,13 @@
 mod arenas;
 mod full;
 mod mutants;
+mod partial;
+mod pca;
 mod report;
+mod rivals;
 mod row;
+mod studies;
+mod tracking;
 
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
@@ -26,41 +31,79 @@ pub struct Arguments {
     /// Run broken learners instead, and succeed only if each is caught
     #[arg(long)]
     mutants: bool,
+    /// Rewrite docs/verified.md and its figure from this run
+    #[arg(long, conflicts_with_all = ["filter", "mutants", "seed"])]
+    write_docs: bool,
 }
 
 /// Runs the checks, and tells whether all went as they should.
 pub fn run(arguments: &Arguments) -> Result<bool> {
-    let mut rows = if arguments.mutants { mutants::rows()? } else { full::rows()? };
+    let mut rows = match arguments.mutants {
+        true => mutants::rows()?,
+        false => [full::rows()?, rivals::rows()?, tracking::rows()?, partial::rows()?]
+            .into_iter()
+            .flatten()
+            .collect(),
+    };
+    let whole = !arguments.mutants && arguments.filter.is_none();
+    let in_table = rows.len();
+    rows.extend(if whole { studies::rows()? } else { Vec::new() });
     let random = rows.iter().flat_map(|row| &row.cases).filter(|case| case.games > 1).count();
     ensure!(random <= 1000, "{random} random cases are too many for the false alarm rate");
-    if let Some(text) = &arguments.filter {
-        rows.retain_mut(|row| row.keep_matching(text));
-        ensure!(!rows.is_empty(), "no case matches {text:?}");
+    let text = arguments.filter.as_deref().unwrap_or_default();
+    for Row { label, cases } in &mut rows {
+        cases.retain(|case| label.matches(case.adversary.as_str(), text));
     }
 
-    let played = play(rows, arguments.seed);
-    let text = match (arguments.json, arguments.mutants) {
-        (true, _) => report::json(&played)?,
-        (false, true) => report::mutants(&played),
-        (false, false) => report::table(&played),
-    };
-    report::print(&text)?;
+    let progress = ProgressBar::new(rows.iter().map(|row| row.cases.len() as u64).sum());
+    let mut played: Vec<Played> = rows
+        .into_par_iter()
+        .with_max_len(1)
+        .map(|row| row.play(arguments.seed, &progress))
+        .collect();
+    progress.finish_and_clear();
+    let studied = played.split_off(in_table);
+    played.extend((!arguments.mutants).then(|| pca::play(arguments.seed, text)));
+    played.retain(|row| !row.scores.is_empty());
+    ensure!(!played.is_empty(), "no case matches {text:?}");
     if arguments.mutants {
+        report::print(&if arguments.json {
+            report::json(&played)?
+        } else {
+            report::mutants(&played)
+        })?;
         return Ok(played.iter().all(|row| row.fault().is_some()));
     }
+
     let folder = crate::root().join("target/verify-bounds");
     report::draw(&played, &folder)?;
+    let mut tables = report::table(&played);
+    let mut studies_hold = true;
+    if whole {
+        let findings = studies::conclude(&studied)?;
+        tables += &findings.text;
+        studies_hold = findings.hold;
+        std::fs::write(folder.join("rivals.svg"), &findings.figure)?;
+        if arguments.write_docs {
+            std::fs::write(
+                crate::root().join("docs/verified.md"),
+                format!("{DOCS_HEADING}{tables}\n"),
+            )?;
+            std::fs::write(crate::root().join("docs/rivals.svg"), &findings.figure)?;
+        }
+    }
+    played.extend(studied);
+    let scores = || played.iter().flat_map(|row| &row.scores);
+    let failed = scores().filter(|score| score.outcome.fault.is_some()).count();
+    let summary = format!("{tables}\n\n{} passed, {failed} failed", scores().count() - failed);
+    report::print(&if arguments.json { report::json(&played)? } else { summary })?;
     eprintln!("The charts are in {}", folder.display());
-    Ok(played.iter().all(|row| row.fault().is_none()))
+    Ok(failed == 0 && studies_hold)
 }
 
-fn play(rows: Vec<Row>, seed: u64) -> Vec<Played> {
-    let progress = ProgressBar::new(rows.iter().map(|row| row.cases.len() as u64).sum());
-    let play_row = |row: Row| {
-        let outcomes = row.cases.par_iter().map(|case| case.run(seed)).inspect(|_| progress.inc(1));
-        Played { outcomes: outcomes.collect(), row }
-    };
-    let played = rows.into_par_iter().with_max_len(1).map(play_row).collect();
-    progress.finish_and_clear();
-    played
-}
+const DOCS_HEADING: &str = "# Verified bounds
+
+Written by `cargo xtask verify-bounds --write-docs`. Each row shows the adversary that came closest to
+the bound, on simulated losses. [bounds.md](bounds.md) says what is checked.
+
+";

@@ -5,7 +5,7 @@ use anyhow::Result;
 use arena::plot::{Chart, Curve};
 use serde_json::json;
 
-use super::row::Played;
+use super::row::{Played, Score};
 
 /// Prints, and takes a closed pipe as the reader's choice.
 pub fn print(text: &str) -> Result<()> {
@@ -48,14 +48,25 @@ pub fn header(names: &[&str]) -> Vec<Vec<String>> {
 
 /// Each row's worst adversary.
 pub fn table(played: &[Played]) -> String {
-    let mut lines =
-        header(&["structure", "learner", "adversary", "regret", "bound", "ratio", "verdict"]);
-    for (row, (case, outcome)) in played.iter().filter_map(|p| Some((&p.row, p.worst()?))) {
+    let mut lines = header(&[
+        "structure",
+        "learner",
+        "feedback",
+        "adversary",
+        "regret",
+        "bound",
+        "ratio",
+        "verdict",
+    ]);
+    for (row, case @ Score { outcome, .. }) in
+        played.iter().filter_map(|p| Some((&p.label, p.worst()?)))
+    {
         let or_dash = |text: Option<String>| text.unwrap_or("-".into());
         lines.push(vec![
             row.structure.clone(),
             row.learner.clone(),
-            case.adversary.as_str().into(),
+            row.feedback.as_str().into(),
+            case.adversary.into(),
             format!("{:.1}", outcome.regret),
             or_dash(outcome.bound.map(|bound| format!("{bound:.1}"))),
             or_dash(outcome.bound.map(|bound| format!("{:.2}", outcome.regret / bound))),
@@ -66,9 +77,7 @@ pub fn table(played: &[Played]) -> String {
             },
         ]);
     }
-    let outcomes = || played.iter().flat_map(|row| &row.outcomes);
-    let failed = outcomes().filter(|outcome| outcome.fault.is_some()).count();
-    format!("{}\n\n{} passed, {failed} failed", markdown(&lines), outcomes().count() - failed)
+    markdown(&lines)
 }
 
 /// What caught each mutant.
@@ -76,22 +85,22 @@ pub fn mutants(played: &[Played]) -> String {
     let mut lines = header(&["mutant", "adversary", "verdict"]);
     for mutant in played {
         let (adversary, verdict) = match mutant.fault() {
-            Some((adversary, fault)) => (adversary.as_str(), format!("caught: {fault}")),
+            Some((adversary, fault)) => (adversary, format!("caught: {fault}")),
             None => ("-", "MISSED".into()),
         };
-        lines.push(vec![mutant.row.learner.clone(), adversary.into(), verdict]);
+        lines.push(vec![mutant.label.learner.clone(), adversary.into(), verdict]);
     }
     markdown(&lines)
 }
 
 pub fn json(played: &[Played]) -> Result<String> {
     let cases = played.iter().flat_map(|played| {
-        played.results().map(|(case, outcome)| {
+        played.scores.iter().map(|case @ Score { outcome, .. }| {
             json!({
-                "learner": played.row.learner,
-                "structure": played.row.structure,
-                "feedback": played.row.feedback.as_str(),
-                "adversary": case.adversary.as_str(),
+                "learner": played.label.learner,
+                "structure": played.label.structure,
+                "feedback": played.label.feedback.as_str(),
+                "adversary": case.adversary,
                 "rounds": case.rounds,
                 "games": case.games,
                 "regret": outcome.regret,
@@ -108,7 +117,9 @@ pub fn json(played: &[Played]) -> Result<String> {
 /// Draws each row's worst case.
 pub fn draw(played: &[Played], folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder)?;
-    for (row, (case, outcome)) in played.iter().filter_map(|p| Some((&p.row, p.worst()?))) {
+    for (row, case @ Score { outcome, .. }) in
+        played.iter().filter_map(|p| Some((&p.label, p.worst()?)))
+    {
         let course = || outcome.course.iter().map(|at| (at.round as f64, at));
         let regret =
             [(0.0, 0.0)].into_iter().chain(course().map(|(x, at)| (x, at.regret))).collect();
@@ -124,12 +135,7 @@ pub fn draw(played: &[Played], folder: &Path) -> Result<()> {
             dashed: color > 0,
         };
         let chart = Chart {
-            title: format!(
-                "{} on {}, against {}",
-                row.learner,
-                row.structure,
-                case.adversary.as_str()
-            ),
+            title: format!("{} on {}, against {}", row.learner, row.structure, case.adversary),
             x_label: "round",
             curves: curves
                 .into_iter()
@@ -138,7 +144,9 @@ pub fn draw(played: &[Played], folder: &Path) -> Result<()> {
                 .filter(|c| !c.points.is_empty())
                 .collect(),
         };
-        let name = format!("{}_{}", row.structure, row.learner).replace(',', "").replace(' ', "-");
+        let name = format!("{}_{}_{}", row.structure, row.learner, row.feedback.as_str())
+            .replace(',', "")
+            .replace(' ', "-");
         std::fs::write(folder.join(name + ".svg"), chart.to_svg()?)?;
     }
     Ok(())

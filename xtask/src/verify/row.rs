@@ -1,16 +1,33 @@
 use std::sync::Arc;
 
 use arena::verify::{Case, Facts, Fault, Outcome};
-use arena::{Adversary, Feedback, Player};
+use arena::{Adversary, Feedback, Name, Player, Settings};
+use indicatif::ProgressBar;
 use learners::Error;
+use learners::prelude::*;
+use rayon::prelude::*;
 
 use super::arenas::Arena;
 
-/// A learner on a structure, with a case for each adversary.
-pub struct Row {
+/// What a row is about.
+#[derive(Clone)]
+pub struct Label {
     pub learner: String,
     pub structure: String,
     pub feedback: Feedback,
+}
+
+impl Label {
+    pub fn matches(&self, adversary: &str, text: &str) -> bool {
+        let words =
+            format!("{} {} {} {adversary}", self.learner, self.structure, self.feedback.as_str());
+        words.to_lowercase().contains(&text.to_lowercase())
+    }
+}
+
+/// A learner on a structure, with a case for each adversary.
+pub struct Row {
+    pub label: Label,
     pub cases: Vec<Case>,
 }
 
@@ -35,12 +52,61 @@ impl Row {
             },
             None => Case { adversary: Adversary::Coin, ..template },
         });
-        Self {
+        let label = Label {
             learner: learner.into(),
             structure: arena.name.clone(),
             feedback: Feedback::Full,
-            cases,
-        }
+        };
+        Self { label, cases }
+    }
+
+    /// A learner by name, with settings that may depend on the game. The `rule` tells it from others.
+    pub fn named(
+        name: Name,
+        rule: &str,
+        arena: &Arena,
+        settings: impl Fn(&Facts) -> Settings + Send + Sync + 'static,
+    ) -> Self {
+        let (structure, learner) = (arena.structure.clone(), [name.as_str(), rule].join(", "));
+        Self::new(learner.trim_end_matches(", "), arena, move |facts| {
+            name.build(&structure, &settings(facts))
+        })
+    }
+
+    /// The same on losses in [0, 1], with a step that may depend on the game.
+    pub fn stepped(
+        name: Name,
+        rule: &str,
+        arena: &Arena,
+        feedback: Feedback,
+        step: fn(&Facts) -> Step,
+    ) -> Self {
+        let settings = move |facts: &Facts| Settings {
+            feedback,
+            step: step(facts),
+            range: Some(0.0..=1.0),
+            ..Settings::default()
+        };
+        let mut row = Self::named(name, rule, arena, settings);
+        row.label.feedback = feedback;
+        row
+    }
+
+    /// Replaces the cases by so many games of so many rounds against each of these adversaries.
+    pub fn against(mut self, adversaries: &[Adversary], games: u64, rounds: u64) -> Self {
+        let template = Case { games, rounds, exact: None, ..self.cases[0].clone() };
+        self.cases =
+            adversaries.iter().map(|&adversary| Case { adversary, ..template.clone() }).collect();
+        self
+    }
+
+    /// For a learner whose bound holds on average: 50 games against these adversaries, and still the
+    /// exact test against coins.
+    pub fn on_average(self, adversaries: &[Adversary], rounds: u64) -> Self {
+        let coins = self.cases.iter().find(|case| case.exact.is_some()).cloned();
+        let mut row = self.against(adversaries, 50, rounds);
+        row.cases.extend(coins);
+        row
     }
 
     /// Holds the learner to a published bound as well as to its own.
@@ -62,50 +128,54 @@ impl Row {
     /// Adds negative losses, for which only the learner's own bound is claimed.
     pub fn with_gains(mut self) -> Self {
         let gains = Case { adversary: Adversary::Gains, formula: None, ..self.cases[0].clone() };
-        self.cases.extend(learners::prelude::Polytope::is_hull(&gains.structure).then_some(gains));
+        self.cases.extend(gains.structure.is_hull().then_some(gains));
         self
     }
 
-    /// Drops the cases that do not match, and tells whether any is left.
-    pub fn keep_matching(&mut self, text: &str) -> bool {
-        let label = format!("{} {} {}", self.learner, self.structure, self.feedback.as_str());
-        let text = text.to_lowercase();
-        self.cases.retain(|case| {
-            format!("{label} {}", case.adversary.as_str()).to_lowercase().contains(&text)
-        });
-        !self.cases.is_empty()
+    pub fn play(self, seed: u64, progress: &ProgressBar) -> Played {
+        let score = |case: &Case| {
+            let Case { adversary, rounds, games, exact, .. } = *case;
+            Score { adversary: adversary.as_str(), rounds, games, exact, outcome: case.run(seed) }
+        };
+        let scores = self.cases.par_iter().with_max_len(1).map(score).inspect(|_| progress.inc(1));
+        Played { label: self.label, scores: scores.collect() }
     }
 }
 
-/// A row with the outcome of each case.
+/// One case's result.
+pub struct Score {
+    pub adversary: &'static str,
+    pub rounds: u64,
+    pub games: u64,
+    pub exact: Option<f64>,
+    pub outcome: Outcome,
+}
+
+/// A row that has been played.
 pub struct Played {
-    pub row: Row,
-    pub outcomes: Vec<Outcome>,
+    pub label: Label,
+    pub scores: Vec<Score>,
 }
 
 impl Played {
-    pub fn results(&self) -> impl Iterator<Item = (&Case, &Outcome)> {
-        self.row.cases.iter().zip(&self.outcomes)
-    }
-
     /// A fault, with its adversary. One in the learner's play comes before one in its claims.
-    pub fn fault(&self) -> Option<(Adversary, &Fault)> {
+    pub fn fault(&self) -> Option<(&'static str, &Fault)> {
         let faults = self
-            .results()
-            .filter_map(|(case, outcome)| Some((case.adversary, outcome.fault.as_ref()?)));
+            .scores
+            .iter()
+            .filter_map(|score| Some((score.adversary, score.outcome.fault.as_ref()?)));
         faults.min_by_key(|(_, fault)| {
             matches!(fault, Fault::AboveFormula { .. } | Fault::Refused(_))
         })
     }
 
     /// A case that failed, or else the one that came closest to its bound.
-    pub fn worst(&self) -> Option<(&Case, &Outcome)> {
-        let badness = |o: &Outcome| {
-            (o.fault.is_some(), o.bound.map_or(o.regret, |bound| o.regret / bound.max(1e-9)))
-        };
-        self.results().max_by(|a, b| {
-            let (a, b) = (badness(a.1), badness(b.1));
-            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1))
-        })
+    pub fn worst(&self) -> Option<&Score> {
+        let failed = |score: &Score| score.outcome.fault.is_some();
+        let closeness =
+            |Score { outcome, .. }: &Score| outcome.regret / outcome.bound.unwrap_or(1.0).max(1e-9);
+        self.scores
+            .iter()
+            .max_by(|a, b| failed(a).cmp(&failed(b)).then(closeness(a).total_cmp(&closeness(b))))
     }
 }

@@ -137,6 +137,13 @@ pub struct Outcome {
     pub fault: Option<Fault>,
 }
 
+/// The outcome of games that could not be finished.
+impl From<Fault> for Outcome {
+    fn from(fault: Fault) -> Self {
+        Self { regret: f64::NAN, bound: None, course: Vec::new(), fault: Some(fault) }
+    }
+}
+
 impl Case {
     /// One game of 2,000 rounds, held to the learner's own guarantee.
     pub fn new(
@@ -159,12 +166,7 @@ impl Case {
 
     /// Plays the games.
     pub fn run(&self, seed: u64) -> Outcome {
-        self.try_run(seed).unwrap_or_else(|fault| Outcome {
-            regret: f64::NAN,
-            bound: None,
-            course: Vec::new(),
-            fault: Some(fault),
-        })
+        self.try_run(seed).unwrap_or_else(Outcome::from)
     }
 
     fn try_run(&self, seed: u64) -> Result<Outcome, Fault> {

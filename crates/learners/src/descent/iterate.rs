@@ -105,7 +105,8 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
         let zeros = vec![0.0; self.prior.len()];
         if self.form == Form::Lazy {
             archive.floats("totals", &mut self.now.totals)?;
-            if archive.is_loading() {
+            // The start is kept to the bit: while an ensemble's members agree, it amplifies any noise.
+            if archive.is_loading() && self.now.totals != zeros {
                 self.stage(&zeros, 0.0, step)?;
                 self.commit();
             }

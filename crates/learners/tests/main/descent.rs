@@ -4,18 +4,6 @@ use learners::polytopes::{Project, WholeSpace};
 
 use crate::*;
 
-/// Losses between `low` and 1: noise, streaks, spikes and silence.
-fn awkward_losses(rng: &mut Xoshiro256PlusPlus, d: usize, low: f64) -> Vec<Vec<f64>> {
-    let mut losses = Vec::new();
-    while losses.len() < 120 {
-        let scale = [0.0, 1e-6, 0.1, 1.0, 1.0][rng.random_range(0..5)];
-        let entry = |_| scale * if rng.random() { rng.random_range(low..1.0) } else { 1.0 };
-        let round: Vec<f64> = (0..d).map(entry).collect();
-        losses.extend(vec![round; [1, 1, 1, 25][rng.random_range(0..4)]]);
-    }
-    losses
-}
-
 fn check_every_rule<R, P>(r: R, polytope: &P, legal: usize)
 where
     R: Separable + Copy,
@@ -63,6 +51,8 @@ fn every_legal_combination_keeps_its_guarantee_in_every_round() {
     check_hull(MSet::at_most(7, 3).unwrap());
     check_hull(grid(3, false));
     check_hull(shortcuts());
+    check_hull(Assignments::new(2, 3).unwrap());
+    check_hull(SpanningTrees::from_edges(4, &[(0, 1), (1, 2), (2, 3), (3, 0), (0, 2)]).unwrap());
     check_every_rule(Entropy, &grid(3, true), 5);
     check_every_rule(Euclidean, &grid(3, true), 6);
     check_every_rule(Tsallis, &grid(3, true), 0);

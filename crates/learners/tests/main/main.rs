@@ -1,13 +1,20 @@
 //! The learners against certified runs, slow twins and their own guarantees.
 #![cfg(feature = "default")]
 
+mod auto;
 mod descent;
+mod estimators;
+mod partial;
+mod pca;
 mod pitfalls;
+mod rivals;
+mod spiky;
 mod switching;
 mod trajectories;
 
 use learners::Error;
 use learners::bregman::vector::{add_scaled, dot};
+use learners::decompose::Mixture;
 use learners::prelude::*;
 use rand::RngExt;
 
@@ -63,4 +70,32 @@ fn regret_within_bound(
         );
     }
     regret
+}
+
+/// Losses between `low` and 1: noise, streaks, spikes and silence.
+fn awkward_losses(rng: &mut Xoshiro256PlusPlus, d: usize, low: f64) -> Vec<Vec<f64>> {
+    let mut losses = Vec::new();
+    while losses.len() < 120 {
+        let scale = [0.0, 1e-6, 0.1, 1.0, 1.0][rng.random_range(0..5)];
+        let entry = |_| scale * if rng.random() { rng.random_range(low..1.0) } else { 1.0 };
+        let round: Vec<f64> = (0..d).map(entry).collect();
+        losses.extend(vec![round; [1, 1, 1, 25][rng.random_range(0..4)]]);
+    }
+    losses
+}
+
+/// The chosen components' entries.
+fn seen(decision: &Decision, losses: &[f64]) -> Vec<f64> {
+    decision.components().iter().map(|&i| losses[i]).collect()
+}
+
+/// How often each component comes in so many draws.
+fn rates(
+    learner: &mut (impl Learner + ?Sized),
+    d: usize,
+    draws: usize,
+    rng: &mut Xoshiro256PlusPlus,
+) -> Vec<f64> {
+    let draws = (0..draws).map(|_| (1.0, learner.decide(rng).unwrap().components().to_vec()));
+    Mixture::from_weights(draws.collect()).marginals(d)
 }

@@ -29,24 +29,42 @@ fn check(polytope: impl Decompose + Project<Entropy> + Project<Euclidean>, case:
     }
 }
 
+fn expand(polytope: &impl learners::decompose::ToTrellis, case: &Value) {
+    follow(ExpandedHedge::new(polytope, fixed(case["eta"].as_f64().unwrap())).unwrap(), case);
+}
+
+fn all_concepts(polytope: &(impl Polytope + Membership)) -> Explicit {
+    let d = polytope.dimension();
+    let vertices = (0..1 << d).map(|bits| Vec::from_iter((0..d).map(|i| f64::from(bits >> i & 1))));
+    let concepts = vertices.filter(|vertex| polytope.contains(vertex, 1e-9));
+    Explicit::new(d, concepts.map(|vertex| (0..d).filter(|&i| vertex[i] > 0.0).collect()).collect())
+        .unwrap()
+}
+
 #[test]
-fn mirror_descent_follows_the_certified_runs() {
+fn learners_follow_the_certified_runs() {
     let mut checked = 0;
     for line in include_str!("../reference/trajectories.jsonl").lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let number = |key: &str| case["structure"][key].as_u64().unwrap() as usize;
         let edges =
             || from_value::<Vec<(usize, usize)>>(case["structure"]["edges"].clone()).unwrap();
+        let paths = || Paths::from_edges(&edges(), number("source"), number("sink")).unwrap();
+        let trees = || SpanningTrees::from_edges(number("nodes"), &edges()).unwrap();
         match (case["algorithm"] == "mirror_descent", case["structure"]["kind"].as_str().unwrap()) {
             (true, "simplex") => check(Simplex::new(number("d")).unwrap(), &case),
             (true, "mset") => check(MSet::exactly(number("d"), number("m")).unwrap(), &case),
-            (true, "flow") => {
-                let paths = Paths::from_edges(&edges(), number("source"), number("sink")).unwrap();
-                check(paths.with_tolerance(1e-12).unwrap(), &case);
+            (true, "flow") => check(paths().with_tolerance(1e-12).unwrap(), &case),
+            (true, "assignment") => {
+                let assignments = Assignments::new(number("k"), number("n")).unwrap();
+                check(assignments.with_tolerance(1e-12).unwrap(), &case);
             }
-            _ => continue,
+            (true, _) => check(trees(), &case),
+            (false, "mset") => expand(&MSet::exactly(number("d"), number("m")).unwrap(), &case),
+            (false, "flow") => expand(&paths(), &case),
+            (false, _) => expand(&all_concepts(&trees()), &case),
         }
         checked += 1;
     }
-    assert_eq!(checked, 28);
+    assert_eq!(checked, 47);
 }

@@ -41,7 +41,7 @@ impl Corral {
             );
         }
         self.settle(target);
-        let (limit, mut gap) = (1000 + 100 * d, 0.0);
+        let (limit, mut gap, mut doubtful) = (1000 + 100 * d, 0.0, 0);
         for calls in 0..limit {
             let point = self.point(d);
             let mut cost: Vec<f64> = point.iter().zip(target).map(|(x, t)| x - t).collect();
@@ -56,8 +56,12 @@ impl Corral {
             self.orthogonalize(&mut cost);
             let concept = checked_argmin(polytope, &cost[..d])?;
             gap = -concept.iter().fold(cost[d], |sum, &i| sum + cost[i]);
-            // A concept that does not keep its place shows that only rounding is left.
-            if gap <= 1e-15 * (1 + concept.len()) as f64
+            // A gap near rounding may be real, or may lead round and round. A concept that does not
+            // keep its place shows that only rounding is left.
+            let rounding = 1e-15 * (1 + concept.len()) as f64;
+            doubtful += usize::from(gap * distance.min(1.0) <= 100.0 * rounding);
+            if gap <= rounding
+                || doubtful > 10 + d
                 || !self.add(0.0, concept, d)
                 || !self.settle(target)
             {

@@ -45,6 +45,21 @@ fn the_oracle_alone_gives_the_built_in_projection() {
 }
 
 #[test]
+fn points_with_ties_that_are_a_hair_outside_do_not_make_it_cycle() {
+    let (mut rng, sets) = (generator(15), MSet::exactly(8, 2).unwrap());
+    for _ in 0..20_000 {
+        let theta = [(); 8].map(|()| 0.3 * f64::from(rng.random_range(0..4)));
+        let outside = 1.0 + rng.random_range(-1e-9..1e-9);
+        let w: Vec<f64> = project(&sets, &polytopes::bregman::Entropy, &theta)
+            .1
+            .iter()
+            .map(|w| w * outside)
+            .collect();
+        assert!(polytopes::nearest_mixture(&sets, &w).unwrap().1 < 1e-9);
+    }
+}
+
+#[test]
 fn huge_targets_still_land_on_the_best_face() {
     let mut rng = generator(12);
     for case in 0..300 {

@@ -1,5 +1,3 @@
-//! Broken learners, each with a fault that real code has had. The checks must catch every one.
-
 use std::borrow::Cow;
 
 use anyhow::Result;
@@ -12,8 +10,8 @@ use learners::polytopes::{Project, ScaledSimplex, WholeSpace};
 use learners::prelude::*;
 use rand::Rng;
 
-use super::arenas::Arena;
-use super::row::Row;
+use crate::verify::arenas::Arena;
+use crate::verify::row::Row;
 
 const D: usize = 16;
 const M: usize = 4;
@@ -130,22 +128,11 @@ fn builders(arena: &Arena) -> Result<Vec<(&'static str, Build)>> {
 }
 
 /// The control, which must pass, and then the mutants.
-fn control_and_mutants() -> Result<Vec<Row>> {
+pub fn control_and_mutants() -> Result<Vec<Row>> {
     let arena = Arena::subsets(D, M)?;
     let tradeoff = Tradeoff::entropy(arena.radius, Size::Exactly(M))?;
     let row = |(name, build)| {
         Row::new(name, &arena, build).within(move |facts| Ok(tradeoff.horizon(facts.rounds).regret))
     };
     Ok(builders(&arena)?.into_iter().map(row).collect())
-}
-
-pub fn rows() -> Result<Vec<Row>> {
-    Ok(control_and_mutants()?.split_off(1))
-}
-
-#[test]
-fn the_scaffolding_alone_is_not_caught() {
-    for case in &control_and_mutants().unwrap()[0].cases {
-        assert!(case.run(0).fault.is_none(), "{:?}", case.adversary);
-    }
 }
