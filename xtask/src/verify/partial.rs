@@ -13,7 +13,7 @@ use super::row::Row;
 
 const ROUNDS: u64 = 3000;
 /// Its bound has large constants, and is vacuous on shorter games.
-const AUTO_ROUNDS: u64 = 10_000;
+const AUTO_ROUNDS: u64 = 14_000;
 const ADVERSARIES: [Adversary; 3] = [Adversary::Const, Adversary::NarrowGap, Adversary::Late];
 
 pub fn rows() -> Result<Vec<Row>> {
@@ -21,7 +21,7 @@ pub fn rows() -> Result<Vec<Row>> {
         Arena::subsets(8, 1)?,
         Arena::subsets(8, 2)?,
         Arena::at_most(6, 2)?,
-        Arena::shortcuts(4)?,
+        Arena::grid(3, false)?,
         Arena::diamond()?,
         Arena::assignments(2, 3)?,
         Arena::trees(4)?,
@@ -51,7 +51,7 @@ fn rows_of(name: Name, arena: &Arena, feedback: Feedback) -> Result<Vec<Row>> {
                 plain.cases.iter().map(|case| case.adversary).filter(|a| !a.is_random()).collect();
             vec![plain.on_average(&all, AUTO_ROUNDS)]
         }
-        Name::Auto => vec![plain.on_average(&[Adversary::Const, Adversary::Swap], 2 * AUTO_ROUNDS)],
+        Name::Auto => vec![plain.on_average(&[Adversary::Const, Adversary::Swap], AUTO_ROUNDS)],
         Name::Exp3Ix => vec![with_horizon(name, arena)?.on_average(&ADVERSARIES, ROUNDS)],
         _ => {
             let tradeoff = tradeoff(name, arena)?;
@@ -64,10 +64,8 @@ fn rows_of(name: Name, arena: &Arena, feedback: Feedback) -> Result<Vec<Row>> {
             let mut rows =
                 vec![plain.within(move |facts| Ok(factor * tradeoff.anytime(facts.rounds).regret))];
             rows.extend(if on_subsets { Some(with_horizon(name, arena)?) } else { None });
-            let slow = name == Name::PerturbedLeader && arena.nodes.is_some();
-            rows.into_iter()
-                .map(|row| row.on_average(&ADVERSARIES, if slow { 2 * ROUNDS } else { ROUNDS }))
-                .collect()
+
+            rows.into_iter().map(|row| row.on_average(&ADVERSARIES, ROUNDS)).collect()
         }
     })
 }

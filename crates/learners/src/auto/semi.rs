@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// The least share of the decisions that the guard makes. They are all the exploring that is forced.
-const FLOOR: f64 = 0.05;
+const FLOOR: f64 = 0.02;
 /// Averages for costs that are noisy, and fading memories for costs that drift while unseen. The
 /// first one's guesses also take the variance out of the members' estimated losses.
 const MEMORIES: [Memory; 7] = [
@@ -34,7 +34,7 @@ const MEMBERS: usize = 1 + MEMORIES.len();
 ///
 /// It is an [`Ensemble`] of a *guard* and seven leaders that guess each component's loss from when it
 /// was seen. The guard is [`tsallis`](crate::tsallis), or [`exp3`](crate::exp3) on a graph with
-/// cycles. It carries the guarantee, and always makes at least 5% of the decisions. A round costs
+/// cycles. It carries the guarantee, and always makes at least 2% of the decisions. A round costs
 /// one projection and seven calls of the oracle.
 ///
 /// ```

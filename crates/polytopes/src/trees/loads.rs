@@ -14,11 +14,12 @@ pub struct Loads {
     pub classes: Partition,
     /// Edge e has the arcs 2e and 2e + 1. An arc's load lies on its tail, and can move to its head.
     arcs: Vec<Arc>,
-    /// For each class, the arcs that have had load, as a linked list.
+    /// For each class, a linked list of its arcs. A contracted class lists only those that get load.
     first: Vec<u32>,
     held: Vec<f64>,
     /// The last search: the classes reached, and for each its stamp and the arc that led there.
     reached: Vec<usize>,
+    reached_back: Vec<usize>,
     trail: Vec<(u64, usize)>,
     stamp: u64,
 }
@@ -42,6 +43,7 @@ impl Loads {
             first: vec![END; nodes],
             held: vec![0.0; nodes],
             reached: Vec::with_capacity(nodes),
+            reached_back: Vec::new(),
             trail: vec![(0, 0); nodes],
             stamp: 0,
         }
@@ -57,6 +59,7 @@ impl Loads {
             next: UNLISTED,
         }));
         self.add_load(on, arc, weight);
+        self.add_load(other, arc ^ 1, 0.0);
         self.held[on] += weight;
         while self.held[on] > cap + NOISE {
             let Some(to) = self.search(on, avoid, |_, held| held < cap - NOISE / 2.0) else {
@@ -119,13 +122,56 @@ impl Loads {
     }
 
     /// Shifts as much as it can, up to `limit`, from one class to another, and returns the amount.
+    /// No class but `avoid` may have more than one node.
     pub fn shift(&mut self, from: usize, to: usize, limit: f64, avoid: usize) -> f64 {
         let mut shifted = 0.0;
-        while limit - shifted > NOISE && self.search(from, avoid, |class, _| class == to).is_some()
-        {
+        while limit - shifted > NOISE && self.connect(from, to, avoid) {
             shifted += self.shift_along_trail(from, to, limit - shifted);
         }
         shifted
+    }
+
+    /// Lays a trail from one node to another, searching from both ends. Most searches that fail do so
+    /// at a small cut around one end.
+    fn connect(&mut self, from: usize, to: usize, avoid: usize) -> bool {
+        self.stamp += 2;
+        let stamps = [self.stamp - 1, self.stamp];
+        let mut queues =
+            [std::mem::take(&mut self.reached), std::mem::take(&mut self.reached_back)];
+        for (side, end) in [from, to].into_iter().enumerate() {
+            self.trail[end].0 = stamps[side];
+            queues[side].clear();
+            queues[side].push(end);
+        }
+        let mut visited = [0, 0];
+        let bridge = 'search: loop {
+            let side = usize::from(queues[1].len() - visited[1] < queues[0].len() - visited[0]);
+            let Some(&node) = queues[side].get(visited[side]) else { break None };
+            visited[side] += 1;
+            let mut arc = self.first[node] as usize;
+            while let Some(&Arc { head, next, .. }) = self.arcs.get(arc) {
+                // Backward, the load must lie on the far end.
+                let (head, along) = (head as usize, arc ^ side);
+                if self.arcs[along].load > NOISE && self.trail[head].0 != stamps[side] {
+                    if self.trail[head].0 == stamps[1 - side] {
+                        break 'search Some(along);
+                    }
+                    if self.classes.find(head) != avoid {
+                        self.trail[head] = (stamps[side], along);
+                        queues[side].push(head);
+                    }
+                }
+                arc = next as usize;
+            }
+        };
+        [self.reached, self.reached_back] = queues;
+        // The second half of the trail points onward. Turn it around.
+        let mut onward = bridge;
+        while let Some(arc) = onward {
+            let node = self.arcs[arc].head as usize;
+            onward = Some(std::mem::replace(&mut self.trail[node].1, arc)).filter(|_| node != to);
+        }
+        bridge.is_some()
     }
 
     fn shift_along_trail(&mut self, from: usize, to: usize, limit: f64) -> f64 {
