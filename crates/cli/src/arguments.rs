@@ -1,49 +1,63 @@
+//! The command line. docs/cli.md is the reference.
+
 use std::path::{Path, PathBuf};
 
-use arena::Name;
+use arena::{Feedback, Name};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{Args, Parser, Subcommand};
 
 use crate::input::{EdgeColumns, LossOptions};
+use crate::setup::Range;
 
 /// Replay past costs through online learners, and compare them with the best fixed choice
 #[derive(Parser)]
-#[command(name = "hedgerow", version)]
+#[command(name = "hedgerow", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub choice: Choice,
-    /// A learner to run; repeat it for several. The first names the next choice
-    #[arg(long, global = true, value_name = "NAME", value_parser = learner_names())]
-    learner: Vec<Name>,
-    /// The seed of the learners' random draws
-    #[arg(long, global = true, default_value_t = 0, value_name = "N")]
-    pub seed: u64,
-    /// Print JSON instead of a table
-    #[arg(long, global = true)]
-    pub json: bool,
+    pub task: Task,
+    #[command(flatten)]
+    pub learning: Learning,
+    #[command(flatten)]
+    pub outputs: Outputs,
     #[command(flatten)]
     pub reading: LossOptions,
 }
 
+const EXAMPLES: &str = "Examples:
+  hedgerow experts errors.csv --plot regret.svg
+  hedgerow subset returns.csv -m 5 --rewards
+  hedgerow route minutes.csv --edges roads.csv --from Home --to Office
+  hedgerow tree latencies.csv --edges links.csv
+  hedgerow assign hours.csv --pairs pairs.csv
+  hedgerow pca vectors.csv -k 2";
+
 #[derive(Subcommand)]
-pub enum Choice {
+pub enum Task {
     /// Choose one column each round
-    Experts {
-        /// A CSV file, or - for standard input: a header of names, then a row of losses a round
-        losses: PathBuf,
-    },
+    #[command(after_help = "Examples:
+  hedgerow experts errors.csv --plot regret.svg
+  hedgerow experts today.csv --state experts.json")]
+    Experts(Input),
     /// Choose M columns each round
+    #[command(after_help = "Examples:
+  hedgerow subset returns.csv -m 5 --rewards
+  hedgerow subset costs.csv -m 3 --feedback semi --range -1..1")]
     Subset {
-        /// A CSV file, or - for standard input: a header of names, then a row of losses a round
-        losses: PathBuf,
+        #[command(flatten)]
+        input: Input,
         /// How many to choose
         #[arg(short)]
         m: usize,
+        /// Allow fewer than M, or none
+        #[arg(long)]
+        at_most: bool,
     },
     /// Choose a route each round; the columns are edges
+    #[command(after_help = "Example:
+  hedgerow route minutes.csv --edges roads.csv --from Home --to Office")]
     Route {
-        /// A CSV file, or - for standard input: a header of edges, then a row of losses a round
-        losses: PathBuf,
+        #[command(flatten)]
+        input: Input,
         /// A CSV file with the columns name, from and to
         #[arg(long)]
         edges: PathBuf,
@@ -59,27 +73,129 @@ pub enum Choice {
         #[command(flatten)]
         columns: EdgeColumns,
     },
+    /// Choose a spanning tree each round; the columns are edges
+    #[command(after_help = "Example:\n  hedgerow tree latencies.csv --edges links.csv")]
+    Tree {
+        #[command(flatten)]
+        input: Input,
+        /// A CSV file with the columns name, from and to; directions are ignored
+        #[arg(long)]
+        edges: PathBuf,
+        #[command(flatten)]
+        columns: EdgeColumns,
+    },
+    /// Choose an assignment or a ranking each round; the columns are pairs
+    #[command(after_help = "Example:\n  hedgerow assign hours.csv --pairs pairs.csv")]
+    Assign {
+        #[command(flatten)]
+        input: Input,
+        /// A CSV file of the allowed pairs, with the columns name, from and to; the smaller side is filled
+        #[arg(long)]
+        pairs: PathBuf,
+        #[command(flatten)]
+        columns: EdgeColumns,
+    },
+    /// Keep K dimensions each round, and lose what the row has outside them
+    #[command(after_help = "Example:\n  hedgerow pca vectors.csv -k 2")]
+    Pca {
+        /// A CSV file, or - for standard input: a header of names, then a vector a round
+        vectors: PathBuf,
+        /// How many dimensions to keep
+        #[arg(short)]
+        k: usize,
+    },
+}
+
+#[derive(Args)]
+pub struct Input {
+    /// A CSV file, or - for standard input: a header of names, then a row of losses a round
+    losses: PathBuf,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Learning (pca takes only --seed)")]
+pub struct Learning {
+    /// A learner to run; repeat it for several. The first names the next choice
+    #[arg(long, global = true, value_name = "NAME", value_parser = learner_names())]
+    pub learner: Vec<Name>,
+    /// What a learner sees: every loss, those of its choice, or only their total
+    #[arg(long, global = true, value_name = "KIND", default_value = "full", value_parser = feedbacks())]
+    pub feedback: Feedback,
+    /// The range of a cell, which partial feedback needs [default: the file's own]
+    #[arg(long, global = true, value_name = "LOW..HIGH", allow_hyphen_values = true)]
+    pub range: Option<Range>,
+    /// Under partial feedback, move what is outside the range to its nearer end
+    #[arg(long, global = true)]
+    pub clamp: bool,
+    /// The number of rounds that exp3-ix plans for [default: the file's own]
+    #[arg(long, global = true, value_name = "ROUNDS")]
+    pub horizon: Option<u64>,
+    /// The numbers are rewards: more is better
+    #[arg(long, global = true)]
+    pub rewards: bool,
+    /// The seed of the learners' random draws [default: 0]
+    #[arg(long, global = true, value_name = "N")]
+    pub seed: Option<u64>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+pub struct Outputs {
+    /// Print JSON instead of a table
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Draw each learner's regret, and how the weights moved
+    #[arg(long, global = true, value_name = "FILE.svg")]
+    pub plot: Option<PathBuf>,
+    /// Write each round's choices and losses
+    #[arg(long, global = true, value_name = "FILE.csv")]
+    pub decisions: Option<PathBuf>,
+    /// Continue from this file if it exists, and save to it; feed only new rows
+    #[arg(long, global = true, value_name = "FILE")]
+    pub state: Option<PathBuf>,
+    /// Learn from the rows, though they repeat those of the last run
+    #[arg(long, global = true, requires = "state")]
+    pub again: bool,
 }
 
 fn learner_names() -> impl TypedValueParser<Value = Name> {
     PossibleValuesParser::new(Name::ALL.map(Name::as_str)).try_map(|word| word.parse::<Name>())
 }
 
-impl Arguments {
-    /// The learners asked for, or the default ones.
-    pub fn learners(&self) -> Vec<Name> {
-        if self.learner.is_empty() {
-            vec![Name::Auto, Name::ComponentHedge, Name::Leader]
-        } else {
-            self.learner.clone()
-        }
-    }
+fn feedbacks() -> impl TypedValueParser<Value = Feedback> {
+    PossibleValuesParser::new(Feedback::ALL.map(Feedback::as_str)).try_map(|word| word.parse())
 }
 
-impl Choice {
+impl Task {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Experts(_) => "experts",
+            Self::Subset { .. } => "subset",
+            Self::Route { .. } => "route",
+            Self::Tree { .. } => "tree",
+            Self::Assign { .. } => "assign",
+            Self::Pca { .. } => "pca",
+        }
+    }
+
     pub fn losses(&self) -> &Path {
-        let (Self::Experts { losses } | Self::Subset { losses, .. } | Self::Route { losses, .. }) =
-            self;
-        losses
+        match self {
+            Self::Experts(input)
+            | Self::Subset { input, .. }
+            | Self::Route { input, .. }
+            | Self::Tree { input, .. }
+            | Self::Assign { input, .. } => &input.losses,
+            Self::Pca { vectors, .. } => vectors,
+        }
+    }
+
+    /// The list of edges or pairs, if the task has one.
+    pub fn list(&self) -> Option<(&Path, &EdgeColumns)> {
+        match self {
+            Self::Route { edges: list, columns, .. }
+            | Self::Tree { edges: list, columns, .. }
+            | Self::Assign { pairs: list, columns, .. } => Some((list, columns)),
+            _ => None,
+        }
     }
 }

@@ -1,54 +1,55 @@
 //! The `hedgerow` command: it reads users' files, lets the libraries play, and prints the result.
 
 mod arguments;
+mod concepts;
+mod decisions;
+mod graphs;
 mod input;
+mod output;
+mod picture;
 mod problem;
+mod replay;
 mod report;
+mod setup;
+mod state;
+mod subspaces;
+mod text;
 
-use std::io::{ErrorKind, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use arena::{Hindsight, Run, Settings};
+use anyhow::Result;
 use clap::Parser;
 
 use crate::arguments::Arguments;
-use crate::problem::Problem;
-use crate::report::Report;
+use crate::concepts::Concepts;
+use crate::problem::{Class, Problem};
+use crate::replay::Job;
+use crate::setup::Setup;
+use crate::state::Store;
+use crate::subspaces::Subspaces;
 
 fn main() -> ExitCode {
     match run(&Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            let message = input::printable(&format!("{error:#}"));
+            // Unlike eprintln, this does not panic on a closed pipe.
+            _ = writeln!(std::io::stderr(), "error: {message}");
             ExitCode::FAILURE
         }
     }
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let (problem, mut losses) = Problem::open(&arguments.choice, &arguments.reading)?;
-    let mut hindsight = Hindsight::new(problem.structure.clone());
-    let mut runs = Vec::new();
-    for name in arguments.learners() {
-        let player = name.build(&problem.structure, &Settings::default()).context(name)?;
-        runs.push((name, Run::new(player, arguments.seed)));
-    }
-
-    let (mut row, mut round) = (Vec::new(), Vec::new());
-    while losses.read_row(&mut row)? {
-        problem.spread(&row, &mut round);
-        for (_, run) in &mut runs {
-            run.play(&round).map_err(|error| losses.blame(error, &problem.columns))?;
-        }
-        hindsight.record(&round)?;
-    }
-
-    let report = Report::new(&problem, &losses, &hindsight, &mut runs)?;
-    let text =
-        if arguments.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
-    match writeln!(std::io::stdout(), "{text}") {
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
+    output::refuse_overwriting_inputs(arguments)?;
+    let store = arguments.outputs.state.as_deref().map(Store::open).transpose()?;
+    let earlier = store.as_ref().and_then(Store::earlier);
+    let (problem, losses) = Problem::open(arguments, earlier)?;
+    let setup = Setup::new(arguments, &problem, earlier)?;
+    let job = Job { arguments, problem: &problem, setup: &setup, store: store.as_ref() };
+    match &problem.class {
+        Class::Concepts(structure) => job.run(Concepts::new(structure, &setup)?, losses),
+        Class::Subspaces(k) => job.run(Subspaces::new(problem.names.len(), *k, &setup)?, losses),
     }
 }

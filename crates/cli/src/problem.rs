@@ -7,84 +7,100 @@ use anyhow::{Context, Result, bail, ensure};
 use arena::Structure;
 use arena::learners::prelude::*;
 
-use crate::arguments::Choice;
-use crate::input::{
-    Edge, LossOptions, Losses, Names, is_standard_input, label, quoted, read_edges,
-};
+use crate::arguments::{Arguments, Task};
+use crate::graphs::{self, Layout};
+use crate::input::{Edge, Losses, Names, is_standard_input, label, quoted, read_edges};
+use crate::report::Choice;
+use crate::state::State;
 
 pub struct Problem {
-    pub structure: Structure,
+    pub class: Class,
     /// The name of each column of losses.
     pub names: Vec<String>,
     /// The column that each component takes its loss from. An undirected edge is two components.
     pub columns: Vec<usize>,
+    /// The names that were known to be columns of losses before the file was read.
+    pub known: Names,
+    layout: Layout,
+}
+
+/// What is chosen each round.
+pub enum Class {
+    Concepts(Structure),
+    /// Subspaces of this dimension.
+    Subspaces(usize),
 }
 
 impl Problem {
-    /// Opens the files that `choice` names.
-    pub fn open(choice: &Choice, options: &LossOptions) -> Result<(Self, Losses)> {
-        let plain = |structure: &dyn Fn(usize) -> Result<Structure>| {
-            let losses = Losses::open(choice.losses(), options, &Names::default())?;
-            let names = losses.names().spellings().to_vec();
-            // Components go by name, so that ties do not depend on the order of the columns.
-            let columns = losses.names().sorted();
-            Ok((Self { structure: structure(names.len())?, names, columns }, losses))
+    /// Opens the task's files.
+    pub fn open(arguments: &Arguments, earlier: Option<&State>) -> Result<(Self, Losses)> {
+        let Arguments { task, reading, .. } = arguments;
+        let (path, list) = (task.losses(), task.list());
+        ensure!(
+            !(is_standard_input(path) && list.is_some_and(|(list, _)| is_standard_input(list))),
+            "only one of the losses and the edges can come from standard input"
+        );
+        let edges = list.map(|(list, headers)| read_edges(list, headers)).transpose()?;
+        let known = match &edges {
+            Some(edges) => edges.iter().map(|edge| &edge.name).collect(),
+            None => earlier.map(State::headings).unwrap_or_default(),
         };
-        match choice {
-            Choice::Experts { .. } => plain(&|d| Ok(Simplex::new(d)?.into())),
-            Choice::Subset { m, .. } => plain(&|d| Ok(MSet::exactly(d, *m)?.into())),
-            Choice::Route { losses: path, edges: list, from, to, undirected, columns: headers } => {
-                ensure!(
-                    !(is_standard_input(path) && is_standard_input(list)),
-                    "only one of the losses and the edges can come from standard input"
-                );
-                let edges = read_edges(list, headers)?;
-                let known = edges.iter().map(|edge| &edge.name).collect();
-                let losses = Losses::open(path, options, &known)?;
-                // Components follow the edge list, so the order of the columns changes nothing.
-                let columns = match_columns(&losses, path, &known, list)?;
-                let copies = 1 + usize::from(*undirected);
-                let columns = columns.into_iter().flat_map(|i| repeat_n(i, copies)).collect();
-                let names = if losses.has_header() {
-                    losses.names().spellings().to_vec()
-                } else {
-                    known.spellings().to_vec()
-                };
-                let structure = routes(&edges, from, to, *undirected).context(label(list))?;
-                Ok((Self { structure, names, columns }, losses))
-            }
+        let losses = Losses::open(path, reading, &known)?;
+        // Components follow the edge list or their names, so the columns' order breaks no tie.
+        let columns = match list {
+            Some((list, _)) => match_columns(&losses, path, &known, list)?,
+            None => losses.names().sorted(),
+        };
+        let copies = if matches!(task, Task::Route { undirected: true, .. }) { 2 } else { 1 };
+        let columns = columns.into_iter().flat_map(|i| repeat_n(i, copies)).collect();
+        let names = if list.is_some() && !losses.has_header() { &known } else { losses.names() };
+        let names = names.spellings().to_vec();
+        let (class, layout) = Class::of(task, names.len(), &edges.unwrap_or_default())
+            .with_context(|| label(list.map_or(path, |(list, _)| list)))?;
+        let problem = Self { class, names, columns, known, layout };
+        if let Some(earlier) = earlier {
+            earlier.check_columns(&problem, losses.has_header()).context(label(path))?;
         }
+        Ok((problem, losses))
     }
 
     /// Turns a row of the file into a loss for each component.
-    pub fn spread(&self, row: &[f64], losses: &mut Vec<f64>) {
+    pub fn spread(&self, row: &[f64], rewards: bool, losses: &mut Vec<f64>) {
         losses.clear();
         losses.extend(self.columns.iter().map(|&column| row[column]));
+        if rewards {
+            losses.iter_mut().for_each(|reward| *reward = 0.0 - *reward);
+        }
     }
 
-    /// The names of a concept's columns, in its order.
-    pub fn named(&self, concept: &[usize]) -> Vec<String> {
-        concept.iter().map(|&component| self.names[self.columns[component]].clone()).collect()
+    /// The name of a component's column.
+    pub fn name(&self, component: usize) -> &String {
+        &self.names[self.columns[component]]
+    }
+
+    /// A concept in the user's words.
+    pub fn choice(&self, concept: &[usize]) -> Choice {
+        let mut concept = concept.to_vec();
+        let detail = self.layout.describe(&mut concept);
+        Choice { names: concept.iter().map(|&i| self.name(i).clone()).collect(), detail }
     }
 }
 
-fn routes(edges: &[Edge], from: &str, to: &str, undirected: bool) -> Result<Structure> {
-    let mut nodes = Names::default();
-    let mut ends = Vec::new();
-    for edge in edges {
-        let (tail, head) = (nodes.number(&edge.from), nodes.number(&edge.to));
-        ends.push((tail, head));
-        ends.extend(undirected.then_some((head, tail)));
+impl Class {
+    fn of(task: &Task, d: usize, edges: &[Edge]) -> Result<(Self, Layout)> {
+        let (structure, layout) = match task {
+            Task::Pca { k, .. } => return Ok((Self::Subspaces(*k), Layout::Plain)),
+            Task::Experts(_) => (Simplex::new(d)?.into(), Layout::Plain),
+            Task::Subset { m, at_most: true, .. } => (MSet::at_most(d, *m)?.into(), Layout::Plain),
+            Task::Subset { m, .. } => (MSet::exactly(d, *m)?.into(), Layout::Plain),
+            Task::Route { from, to, undirected, .. } => {
+                graphs::routes(edges, from, to, *undirected)?
+            }
+            Task::Tree { .. } => graphs::trees(edges)?,
+            Task::Assign { .. } => graphs::assignments(edges)?,
+        };
+        Ok((Self::Concepts(structure), layout))
     }
-    let node = |name: &str| {
-        let unknown = || format!("there is no node {}{}", quoted(name), nodes.nearest(name));
-        nodes.find(name).with_context(unknown)
-    };
-    let paths = Paths::from_edges(&ends, node(from)?, node(to)?).with_context(|| {
-        let hint = if undirected { "" } else { " (without --undirected, edges are one-way)" };
-        format!("from {} to {}{hint}", quoted(from), quoted(to))
-    });
-    Ok(paths?.into())
 }
 
 /// The column of each `listed` edge. No column may be left over.

@@ -1,97 +1,155 @@
-use std::fmt;
+//! The result of a replay. Its fields are the keys of `--json`.
 
 use anyhow::Result;
-use arena::learners::Learner;
-use arena::{Hindsight, Name, Run};
+use arena::learners::{Guarantee, Kind};
 use serde::Serialize;
 
-use crate::input::{Losses, SetAside, printable};
-use crate::problem::Problem;
+use crate::input::{Losses, SetAside};
+use crate::replay::{Contest, Job};
+use crate::setup::Range;
 
-/// The result of a replay. Its fields are the keys of `--json`.
 #[derive(Serialize)]
 pub struct Report {
-    rounds: u64,
-    components: usize,
-    header: bool,
-    set_aside: Vec<SetAside>,
-    best_fixed: BestFixed,
-    learners: Vec<Standing>,
-    next: Vec<String>,
+    pub rounds: u64,
+    pub new_rounds: u64,
+    pub components: usize,
+    pub header: bool,
+    pub set_aside: Vec<SetAside>,
+    pub feedback: String,
+    pub range: Option<Range>,
+    pub range_from_file: bool,
+    pub best_fixed: BestFixed,
+    pub learners: Vec<Standing>,
+    pub next: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_detail: Option<Detail>,
 }
 
 #[derive(Serialize)]
-struct BestFixed {
-    loss: f64,
-    choice: Vec<String>,
+pub struct BestFixed {
+    pub loss: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reward: Option<f64>,
+    pub choice: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<Detail>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Standing {
+    pub name: &'static str,
+    pub loss: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reward: Option<f64>,
+    /// Whether the loss is that of the draws made, and not their mean.
+    pub realized: bool,
+    pub regret: f64,
+    pub bound: Option<f64>,
+    pub bound_holds: Option<Holds>,
+    /// How many losses were clamped. The bound is for the losses after that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clamped: Option<u64>,
+}
+
+/// The sense in which a bound holds.
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Holds {
+    Always,
+    InExpectation,
+    WithProbability(f64),
+}
+
+/// The best fixed loss so far, and how each learner compares.
+pub struct Scores {
+    pub best: f64,
+    pub learners: Vec<Standing>,
+}
+
+/// A choice as the names of its columns, and what they amount to.
+pub struct Choice {
+    pub names: Vec<String>,
+    pub detail: Option<Detail>,
 }
 
 #[derive(Serialize)]
-struct Standing {
-    name: &'static str,
-    loss: f64,
-    regret: f64,
-    bound: Option<f64>,
+#[serde(rename_all = "snake_case")]
+pub enum Detail {
+    Nodes(Vec<String>),
+    Slots(Vec<Slot>),
+    /// Unit vectors, each with its heaviest column first.
+    Directions(Vec<Vec<Loading>>),
+}
+
+#[derive(Clone, Serialize)]
+pub struct Slot {
+    pub slot: String,
+    pub item: String,
+}
+
+#[derive(Serialize)]
+pub struct Loading {
+    pub column: String,
+    pub weight: f64,
+}
+
+/// The reward that was negated into `loss`. It is never -0.
+pub fn reward(loss: f64) -> f64 {
+    0.0 - loss
+}
+
+impl Standing {
+    pub fn new(name: &'static str, loss: f64, best: f64, guarantee: Guarantee) -> Self {
+        let proved = match guarantee {
+            Guarantee::Proved(bound) => Some(bound),
+            Guarantee::Unproved(_) => None,
+        };
+        Self {
+            name,
+            loss,
+            reward: None,
+            realized: false,
+            regret: loss - best,
+            bound: guarantee.bound(),
+            bound_holds: proved.map(|bound| match bound.kind {
+                Kind::EverySequence => Holds::Always,
+                Kind::WithProbability(chance) => Holds::WithProbability(chance),
+                _ => Holds::InExpectation,
+            }),
+            clamped: proved.map(|bound| bound.clamped).filter(|&count| count > 0),
+        }
+    }
 }
 
 impl Report {
     pub fn new(
-        problem: &Problem,
-        losses: &Losses,
-        hindsight: &Hindsight,
-        runs: &mut [(Name, Run)],
+        Job { problem, setup, .. }: &Job<'_>,
+        contest: &mut impl Contest,
+        file: &Losses,
+        earlier_rounds: u64,
     ) -> Result<Self> {
-        let best = hindsight.best()?;
-        let standing = |(name, run): &(Name, Run)| Standing {
-            name: name.as_str(),
-            loss: run.loss(),
-            regret: run.loss() - best.loss,
-            bound: run.player().guarantee().bound(),
-        };
+        let Scores { best: loss, mut learners } = contest.scores()?;
+        let reward = |loss: f64| setup.rewards.then(|| reward(loss));
+        learners.iter_mut().for_each(|learner| learner.reward = reward(learner.loss));
+        let (best, next) = (contest.best(problem)?, contest.next(problem)?);
         Ok(Self {
-            rounds: hindsight.rounds(),
+            rounds: contest.rounds(),
+            new_rounds: contest.rounds() - earlier_rounds,
             components: problem.names.len(),
-            header: losses.has_header(),
-            set_aside: losses.set_aside().to_vec(),
-            learners: runs.iter().map(standing).collect(),
-            next: problem.named(runs[0].1.decide()?.components()),
-            best_fixed: BestFixed { loss: best.loss, choice: problem.named(&best.concept) },
+            header: file.has_header(),
+            set_aside: file.set_aside().to_vec(),
+            feedback: setup.feedback.clone(),
+            range: setup.range,
+            range_from_file: setup.range_from_file,
+            best_fixed: BestFixed {
+                loss,
+                reward: reward(loss),
+                choice: best.names,
+                detail: best.detail,
+            },
+            learners,
+            next: next.names,
+            next_detail: next.detail,
         })
-    }
-}
-
-impl fmt::Display for Report {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // About six digits of the largest loss.
-        let largest =
-            self.learners.iter().fold(self.best_fixed.loss.abs(), |most, l| l.loss.abs().max(most));
-        let places = (5.0 - largest.log10().floor()).clamp(0.0, 9.0) as usize;
-        let list = |names: &[String]| {
-            names.iter().map(|name| printable(name)).collect::<Vec<_>>().join(" ")
-        };
-
-        writeln!(f, "{} rounds, {} components", self.rounds, self.components)?;
-        if !self.header {
-            writeln!(f, "no header: the columns are taken in order")?;
-        }
-        if !self.set_aside.is_empty() {
-            let describe = |SetAside { column, reason }: &SetAside| {
-                format!("{} ({})", printable(column), <&str>::from(*reason))
-            };
-            let columns: Vec<_> = self.set_aside.iter().map(describe).collect();
-            writeln!(f, "set aside: {}", columns.join(", "))?;
-        }
-        writeln!(f, "\n{:18}{:>16}{:>16}{:>16}", "", "loss", "regret", "bound")?;
-        writeln!(f, "{:18}{:>16.places$}", "best fixed", self.best_fixed.loss)?;
-        for Standing { name, loss, regret, bound } in &self.learners {
-            let bound = bound.map_or("none".into(), |bound| format!("{bound:.places$}"));
-            writeln!(f, "{name:18}{loss:>16.places$}{regret:>16.places$}{bound:>16}")?;
-        }
-        write!(
-            f,
-            "\nbest fixed: {}\nnext:       {}",
-            list(&self.best_fixed.choice),
-            list(&self.next)
-        )
     }
 }

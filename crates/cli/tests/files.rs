@@ -101,8 +101,14 @@ fn every_way_to_save_the_edges_gives_the_same_report() {
     assert_eq!(report(ROUTE, "ab,bc,ac\n2,1,3\n1,2,8\n1,1,7\n", EDGES), clean);
     let others =
         ["ab,A,B\nbc,B,C\nac,A,C\n", "Target,km,SOURCE,Link\nb,1,a,AB\nc,2,B,bc\nC,3,A,ac\n"];
-    for edges in savings(&EDGES.replace('B', "Café")).into_iter().chain(others.map(Vec::from)) {
-        assert_eq!(report(ROUTE, LINKS, &edges), clean, "{}", edges.escape_ascii());
+    let accented = EDGES.replace('B', "Café");
+    let expected = report(ROUTE, LINKS, &accented);
+    for edges in savings(&accented) {
+        assert_eq!(report(ROUTE, LINKS, &edges), expected, "{}", edges.escape_ascii());
+    }
+    for edges in others {
+        let report = report(ROUTE, LINKS, edges);
+        assert_eq!((numbers(&report), &report["next"]), (numbers(&clean), &clean["next"]));
     }
     for options in ["x --from-column Y --to-column z", "3 --from-column 1 --to-column 2"] {
         let arguments = format!("{ROUTE} --name-column {options}");
@@ -182,7 +188,10 @@ fn a_header_may_be_missing_or_made_of_numbers() {
     assert_eq!(numbers(&bare), numbers(&report(EXPERTS, CLEAN, "")));
     assert_eq!((&bare["header"], &bare["best_fixed"]["choice"]), (&json!(false), &json!(["3"])));
     assert_eq!(report(EXPERTS, "no,1,2\nyes,2,1\n", "")["rounds"], 2);
-    let best = |arguments, losses, edges| report(arguments, losses, edges)["best_fixed"].clone();
+    let best = |arguments: &str, losses: &str, edges: &str| {
+        let best = &report(arguments, losses, edges)["best_fixed"];
+        json!({"loss": best["loss"], "choice": best["choice"]})
+    };
     let expected = json!({"loss": 1.0, "choice": ["702"]});
     assert_eq!(best(EXPERTS, "date,701,702\n2024-01-31,2,1\n", ""), expected);
     assert_eq!(best("experts losses.csv --header", "701,702\n2,1\n", ""), expected);
@@ -196,7 +205,10 @@ fn an_undirected_edge_is_named_once_in_travel_order() {
     refused(back, LINKS, EDGES, "--undirected");
     let back = format!("{back} --undirected");
     let report = report(&back, LINKS, EDGES);
-    assert_eq!(report["best_fixed"], json!({"loss": 8.0, "choice": ["bc", "ab"]}));
+    assert_eq!(
+        report["best_fixed"],
+        json!({"loss": 8.0, "choice": ["bc", "ab"], "detail": {"nodes": ["C", "B", "A"]}})
+    );
     assert_eq!(report["components"], 3);
     let square = format!("{EDGES}ad,A,D\nbd,B,D\ncd,C,D\n");
     refused(&back, "bd,bc,ac,ab,ad,cd\n-1,1,1,1,1,1\n", &square, "line 2, column \"bd\"");
@@ -276,4 +288,15 @@ fn a_million_columns_work_and_the_limits_are_named() {
     assert_eq!(report["best_fixed"]["choice"], json!(["1000000"]));
     refused(EXPERTS, "1,".repeat(4_000_001), "", "line 1: the row is over the limit");
     refused(EXPERTS, "1".repeat((64 << 20) + 1), "", "line 1: the line is longer");
+}
+
+#[test]
+fn a_pound_sign_needs_no_accents_beside_it() {
+    let report = report(EXPERTS, windows_1252("a,b\n£1.5,£2\n£3,£1\n"), "");
+    assert_eq!(report["best_fixed"]["loss"], 3.0);
+}
+
+#[test]
+fn standard_input_cannot_be_scanned_for_its_range() {
+    refused("experts - --feedback semi", CLEAN, "", "pass --range");
 }

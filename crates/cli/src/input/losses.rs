@@ -95,7 +95,7 @@ impl Losses {
             } else if kept.contains(&column) || known.find(heading).is_some() {
                 None
             } else {
-                self.classify(column)?
+                self.classify(column, known)?
             };
             let name = if heading.is_empty() { (column + 1).to_string() } else { heading.clone() };
             if let Some(reason) = reason {
@@ -132,14 +132,27 @@ impl Losses {
         names.iter().map(find).collect()
     }
 
-    fn classify(&self, column: usize) -> Result<Option<Reason>> {
+    fn classify(&self, column: usize, known: &Names) -> Result<Option<Reason>> {
         let cells: Vec<_> = self.table.sample.iter().map(|row| row.text(column)).collect();
         let cells: Vec<&str> = cells.iter().map(AsRef::as_ref).collect();
         let heading = self.has_header.then(|| self.headings[column].as_str());
-        classify(heading, column == 0, &cells).with_context(|| {
+        let place = || {
             let filled = self.table.sample.iter().find(|row| !row.text(column).is_empty());
-            self.place(filled.map_or(1, |row| row.line), column)
-        })
+            self.place(filled.or(self.table.sample.front()).map_or(1, |row| row.line), column)
+        };
+        let reason = classify(heading, column == 0, &cells).with_context(place)?;
+        let is_doubtful = reason == Some(Reason::Labels)
+            || (reason == Some(Reason::Empty) && !self.headings[column].is_empty());
+        // Where the columns of losses are known by name, the others cannot be among them.
+        if let ([cell], true) = (cells.as_slice(), is_doubtful && known.spellings().is_empty()) {
+            bail!(
+                "{}: {} is not a number, and one row cannot tell a label from a mistake; correct \
+                 it or --skip the column",
+                place(),
+                quoted(cell)
+            );
+        }
+        Ok(reason)
     }
 
     /// The names of the columns of losses, in the order of a row. Without a header they are the
@@ -178,6 +191,11 @@ impl Losses {
         Ok(true)
     }
 
+    /// The last row's dates and labels, which tell apart two days with the same losses.
+    pub fn labels(&self) -> impl Iterator<Item = &[u8]> {
+        self.watched.iter().map(|watched| self.row.bytes(watched.column))
+    }
+
     fn check_width(&self, row: &Row) -> Result<()> {
         let width = self.headings.len();
         ensure!(
@@ -209,7 +227,13 @@ impl Losses {
         };
         let line = self.row.line;
         let place = column.map_or_else(|| self.table.place(line), |&i| self.place(line, i));
-        anyhow!("{place}: {error}")
+        let hint = match error {
+            learners::Error::OutOfRange { .. } | learners::Error::TotalOutOfRange { .. } => {
+                "; correct it, or start with a wider --range, or with --clamp under partial feedback"
+            }
+            _ => "",
+        };
+        anyhow!("{place}: {error}{hint}")
     }
 
     fn place(&self, line: u64, column: usize) -> String {

@@ -15,4 +15,4 @@ pub use columns::SetAside;
 pub use edges::{Edge, EdgeColumns, read_edges};
 pub use lines::{is_standard_input, label};
 pub use losses::{LossOptions, Losses};
-pub use names::{Names, printable, quoted};
+pub use names::{Names, key, printable, quoted};

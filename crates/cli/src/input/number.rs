@@ -5,7 +5,8 @@ use clap::ValueEnum;
 
 use super::names::quoted;
 
-const UNITS: [char; 7] = ['$', '€', '£', '¥', '₹', '₩', '%'];
+/// `Ł` is the pound sign of a Windows-1252 file with no accents to tell it from Windows-1250.
+const UNITS: [char; 8] = ['$', '€', '£', 'Ł', '¥', '₹', '₩', '%'];
 const GROUPING: [char; 8] = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// The decimal mark.

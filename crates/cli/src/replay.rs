@@ -1,0 +1,113 @@
+//! Streams the rows through the learners, then writes and prints the results.
+
+use anyhow::{Result, ensure};
+use arena::learners::{Error, Save, Saved};
+
+use crate::arguments::Arguments;
+use crate::decisions::{Decisions, Drawn};
+use crate::input::{Losses, label};
+use crate::output::{self, Draft};
+use crate::picture::Picture;
+use crate::problem::Problem;
+use crate::report::{Choice, Report, Scores};
+use crate::setup::Setup;
+use crate::state::{Fed, State, Store};
+
+/// Learners that play the same rounds, and the best fixed choice that they are measured by.
+pub trait Contest: Save {
+    /// Plays a round, and adds each learner's decision to `drawn` if that is given.
+    fn play(&mut self, losses: &[f64], drawn: Option<&mut Vec<Drawn>>) -> Result<(), Error>;
+
+    fn rounds(&self) -> u64;
+
+    fn scores(&self) -> Result<Scores>;
+
+    /// The first learner's weight on each component, from 0 to 1.
+    fn weights(&mut self) -> Result<Vec<f64>>;
+
+    fn best(&self, problem: &Problem) -> Result<Choice>;
+
+    /// The first learner's next choice. Asking changes nothing.
+    fn next(&mut self, problem: &Problem) -> Result<Choice>;
+}
+
+pub struct Job<'a> {
+    pub arguments: &'a Arguments,
+    pub problem: &'a Problem,
+    pub setup: &'a Setup,
+    pub store: Option<&'a Store>,
+}
+
+impl Job<'_> {
+    pub fn run(&self, mut contest: impl Contest, mut file: Losses) -> Result<()> {
+        let Self { arguments: Arguments { outputs, .. }, problem, setup, store } = *self;
+        if let Some(store) = store {
+            contest = store.resume(contest)?;
+        }
+        let earlier_rounds = contest.rounds();
+        let mut decisions =
+            outputs.decisions.as_deref().map(|path| Decisions::create(path, setup)).transpose()?;
+        let mut picture =
+            outputs.plot.as_deref().map(|path| Picture::create(path, &mut contest)).transpose()?;
+
+        let fed = self.stream(&mut contest, &mut file, decisions.as_mut(), picture.as_mut())?;
+
+        let report = Report::new(self, &mut contest, &file, earlier_rounds)?;
+        let files = [
+            picture.map(|picture| picture.finish(&mut contest, problem)).transpose()?,
+            decisions.map(Decisions::finish).transpose()?,
+        ];
+        let state = store.map(|store| {
+            let learned = Saved::of(&mut contest)?;
+            // A state that would not load must not replace one that does.
+            contest.restore(&learned)?;
+            store.draft(&State::new(setup, problem, file.has_header(), fed, learned))
+        });
+        let state = state.transpose()?;
+        files.into_iter().flatten().try_for_each(Draft::commit)?;
+        let text =
+            if outputs.json { serde_json::to_string_pretty(&report)? } else { report.to_string() };
+        output::print(&text)?;
+        // The state moves last, so that a run that fails anywhere can be repeated.
+        state.map_or(Ok(()), Draft::commit)
+    }
+
+    fn stream(
+        &self,
+        contest: &mut impl Contest,
+        file: &mut Losses,
+        mut decisions: Option<&mut Decisions>,
+        mut picture: Option<&mut Picture>,
+    ) -> Result<Fed> {
+        let Self { arguments, problem, setup, store } = *self;
+        let guarded = store.and_then(Store::earlier).filter(|_| !arguments.outputs.again);
+        let (mut row, mut losses, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut fed, progress) = (Fed::default(), output::progress("played"));
+        while file.read_row(&mut row)? {
+            problem.spread(&row, setup.rewards, &mut losses);
+            if store.is_some() {
+                fed.record(&losses, file);
+                ensure!(
+                    guarded.is_none_or(|earlier| earlier.last_input != fed),
+                    "{} repeats the rows of the last run, up to its round {}; feed only new rows, \
+                     or pass --again if these are new",
+                    label(arguments.task.losses()),
+                    fed.rounds
+                );
+            }
+            contest.play(&losses, decisions.is_some().then_some(&mut drawn)).map_err(|error| {
+                file.blame(if setup.rewards { error.in_rewards() } else { error }, &problem.columns)
+            })?;
+            if let Some(decisions) = &mut decisions {
+                drawn
+                    .drain(..)
+                    .try_for_each(|each| decisions.write(contest.rounds(), &each, problem))?;
+            }
+            if let Some(picture) = &mut picture {
+                picture.watch(contest)?;
+            }
+            progress.inc(1);
+        }
+        Ok(fed)
+    }
+}

@@ -1,0 +1,188 @@
+//! Settles how the learners are set up: from the arguments, the saved state and the file itself.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, ensure};
+use arena::learners::bregman::vector::Summary;
+use arena::{Feedback, Name, Settings};
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::{Arguments, Learning};
+use crate::input::{Losses, is_standard_input};
+use crate::output::progress;
+use crate::problem::{Class, Problem};
+use crate::state::State;
+
+/// The least and the most that a cell may hold, as the file has them.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Range {
+    low: f64,
+    high: f64,
+}
+
+impl FromStr for Range {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |end: &str| end.trim().parse().ok().filter(|end: &f64| end.is_finite());
+        // Three dots could belong to either number.
+        let ends = text.split_once("..").filter(|_| !text.contains("..."));
+        match ends.map(|(low, high)| (number(low), number(high))) {
+            Some((Some(low), Some(high))) if low < high => Ok(Self { low, high }),
+            _ => Err("write two numbers, the lower first, as in 0..60 or -0.5..0.5"),
+        }
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [low, high] = [self.low, self.high].map(|end| format!("{end:?}"));
+        write!(f, "{}..{}", low.trim_end_matches(".0"), high.trim_end_matches(".0"))
+    }
+}
+
+/// It is part of the state file, so its fields belong to that format.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Setup {
+    task: String,
+    pub feedback: String,
+    pub rewards: bool,
+    learners: Vec<String>,
+    pub range: Option<Range>,
+    clamp: bool,
+    horizon: Option<u64>,
+    pub seed: u64,
+    #[serde(skip)]
+    pub range_from_file: bool,
+}
+
+impl Setup {
+    pub fn new(arguments: &Arguments, problem: &Problem, earlier: Option<&State>) -> Result<Self> {
+        let learning = &arguments.learning;
+        let Learning { feedback, range, clamp, horizon, rewards, .. } = *learning;
+        let partial = feedback != Feedback::Full;
+        let mut setup = Self {
+            task: arguments.task.name().into(),
+            feedback: feedback.as_str().into(),
+            rewards,
+            learners: distinct(&learning.learner),
+            range,
+            clamp,
+            horizon,
+            seed: learning.seed.unwrap_or(0),
+            range_from_file: false,
+        };
+        ensure!(partial || !clamp, "--clamp needs --feedback semi or --feedback bandit");
+        if let Class::Subspaces(_) = problem.class {
+            ensure!(
+                !(partial || rewards) && range.is_none() && learning.learner.is_empty(),
+                "pca takes no --learner, --feedback, --range or --rewards"
+            );
+            ensure!(
+                arguments.outputs.decisions.is_none(),
+                "pca takes no --decisions, since it chooses directions and not columns"
+            );
+        }
+        if let Some(earlier) = earlier {
+            earlier.setup.check_same(&setup, learning.seed)?;
+            return Ok(earlier.setup.clone());
+        }
+        if let (Class::Concepts(structure), []) = (&problem.class, learning.learner.as_slice()) {
+            let defaults = Name::defaults(structure, feedback);
+            // Where nothing suits, exp2's refusal says what would.
+            setup.learners = distinct(if defaults.is_empty() { &[Name::Exp2] } else { &defaults });
+        }
+        let plans = learning.learner.contains(&Name::Exp3Ix);
+        ensure!(plans || horizon.is_none(), "only --learner exp3-ix takes a --horizon");
+        if partial && (range.is_none() || (plans && horizon.is_none())) {
+            let wanted = if range.is_none() { "--range LOW..HIGH" } else { "--horizon ROUNDS" };
+            let path = arguments.task.losses();
+            ensure!(
+                arguments.outputs.state.is_none(),
+                "pass {wanted}: with --state, this file cannot speak for the rows to come"
+            );
+            ensure!(
+                !is_standard_input(path) && path.is_file(),
+                "pass {wanted}: the input cannot be read twice to find it"
+            );
+            let (found, rounds) = survey(arguments, problem)?;
+            setup.range_from_file = range.is_none();
+            (setup.range, setup.horizon) = (range.or(Some(found)), horizon.or(Some(rounds)));
+        }
+        Ok(setup)
+    }
+
+    /// What is left out of a continued run is as it was, except what says which problem this is.
+    fn check_same(&self, asked: &Self, seed: Option<u64>) -> Result<()> {
+        fn option(name: &str, value: Option<impl fmt::Display>) -> String {
+            value.map_or(format!("no --{name}"), |value| format!("--{name} {value}").trim().into())
+        }
+        let spelled = |setup: &Self| {
+            [
+                format!("hedgerow {}", setup.task),
+                option("feedback", Some(&setup.feedback)),
+                option("rewards", setup.rewards.then_some("")),
+                option("learner", Some(setup.learners.join(" --learner "))),
+                option("range", setup.range),
+                option("clamp", setup.clamp.then_some("")),
+                option("horizon", setup.horizon),
+                option("seed", Some(setup.seed)),
+            ]
+        };
+        let mut asked = asked.clone();
+        if asked.learners.is_empty() {
+            asked.learners.clone_from(&self.learners);
+        }
+        (asked.range, asked.horizon) = (asked.range.or(self.range), asked.horizon.or(self.horizon));
+        (asked.clamp, asked.seed) = (asked.clamp || self.clamp, seed.unwrap_or(self.seed));
+        for (saved, asked) in spelled(self).into_iter().zip(spelled(&asked)) {
+            ensure!(
+                saved == asked,
+                "the saved state is from another problem: it has {saved}, but this run has {asked}"
+            );
+        }
+        Ok(())
+    }
+
+    pub fn learners(&self) -> Result<Vec<Name>> {
+        Ok(self.learners.iter().map(|name| name.parse()).collect::<Result<_, _>>()?)
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        let in_losses =
+            |Range { low, high }| if self.rewards { 0.0 - high..=0.0 - low } else { low..=high };
+        Ok(Settings {
+            feedback: self.feedback.parse()?,
+            range: self.range.map(in_losses),
+            clamp: self.clamp,
+            horizon: self.horizon,
+            ..Settings::default()
+        })
+    }
+}
+
+fn distinct(names: &[Name]) -> Vec<String> {
+    let firsts = names.iter().enumerate().filter(|&(i, name)| !names[..i].contains(name));
+    firsts.map(|(_, name)| name.to_string()).collect()
+}
+
+/// Reads the file once through, for its range and its number of rounds.
+fn survey(arguments: &Arguments, problem: &Problem) -> Result<(Range, u64)> {
+    let path = arguments.task.losses();
+    let mut losses = Losses::open(path, &arguments.reading, &problem.known)?;
+    let (mut low, mut high, mut rounds) = (f64::INFINITY, f64::NEG_INFINITY, 0);
+    let (mut row, progress) = (Vec::new(), progress("scanned"));
+    while losses.read_row(&mut row)? {
+        let summary = Summary::of(&row);
+        (low, high, rounds) = (low.min(summary.low), high.max(summary.high), rounds + 1);
+        progress.inc(1);
+    }
+    // A range needs a width. It grows towards the worse, so that no loss changes its sign.
+    match (low == high, arguments.learning.rewards) {
+        (true, false) => high += high.abs().max(1.0),
+        (true, true) => low -= low.abs().max(1.0),
+        (false, _) => {}
+    }
+    Ok((Range { low, high }, rounds))
+}

@@ -1,0 +1,137 @@
+//! The file that `--state` continues from.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use arena::learners::polytopes::fingerprint;
+use arena::learners::{Save, Saved};
+use serde::{Deserialize, Serialize};
+
+use crate::input::{Losses, Names, key, label, quoted};
+use crate::output::{Draft, resolve};
+use crate::problem::Problem;
+use crate::setup::Setup;
+
+/// The version of the file that this release writes. It reads this and all earlier ones.
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    hedgerow_state: u32,
+    pub setup: Setup,
+    /// Whether the names came from a header.
+    header: bool,
+    /// The name of each component's column.
+    columns: Vec<String>,
+    pub last_input: Fed,
+    learned: Saved,
+}
+
+/// Enough to know some rows again.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct Fed {
+    pub rounds: u64,
+    fingerprint: u64,
+}
+
+impl Fed {
+    /// Adds the row last read from `file`.
+    pub fn record(&mut self, losses: &[f64], file: &Losses) {
+        let labels = file.labels().flatten().map(|&byte| u64::from(byte));
+        let row = losses.iter().map(|loss| loss.to_bits()).chain(labels);
+        // 52 bits survive any JSON tool.
+        self.fingerprint = fingerprint("row", row.chain([self.fingerprint])) >> 12;
+        self.rounds += 1;
+    }
+}
+
+impl State {
+    pub fn new(setup: &Setup, problem: &Problem, header: bool, fed: Fed, learned: Saved) -> Self {
+        let columns = (0..problem.columns.len()).map(|i| problem.name(i).clone()).collect();
+        let setup = setup.clone();
+        Self { hedgerow_state: FORMAT, setup, header, columns, last_input: fed, learned }
+    }
+
+    /// The headers to expect. Positions are left out, or a row `1,2,3` would pass for a header.
+    pub fn headings(&self) -> Names {
+        self.columns.iter().filter(|_| self.header).collect()
+    }
+
+    pub fn check_columns(&self, problem: &Problem, has_header: bool) -> Result<()> {
+        ensure!(
+            has_header || !self.header,
+            "it has no header, but the saved state matches columns by name; add the header"
+        );
+        let (saved, found): (Names, Names) =
+            (self.columns.iter().collect(), problem.names.iter().collect());
+        if let Some(name) = problem.names.iter().find(|name| saved.find(name).is_none()) {
+            bail!("the saved state has no column {}{}", quoted(name), saved.nearest(name));
+        }
+        if let Some(name) = self.columns.iter().find(|name| found.find(name).is_none()) {
+            bail!("the column {} of the saved state is missing", quoted(name));
+        }
+        let in_order = (0..problem.columns.len()).map(|i| key(problem.name(i)));
+        ensure!(
+            in_order.eq(self.columns.iter().map(|name| key(name))),
+            "the saved state is from another problem: its edges differ in order or direction"
+        );
+        Ok(())
+    }
+}
+
+/// A state file that no other run can use while this lives.
+pub struct Store {
+    path: PathBuf,
+    earlier: Option<State>,
+    _lock: File,
+}
+
+impl Store {
+    /// Waits for any other run on the same file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let open = || {
+            // Saving replaces the file, so the lock is on one beside it.
+            let lock = resolve(path)?.with_added_extension("lock");
+            let lock = File::options().append(true).create(true).open(lock)?;
+            lock.lock()?;
+            let earlier = match std::fs::read(path) {
+                Err(error) if error.kind() == ErrorKind::NotFound => None,
+                bytes => Some(parse(&bytes?)?),
+            };
+            anyhow::Ok(Self { path: path.into(), earlier, _lock: lock })
+        };
+        open().with_context(|| format!("cannot use the state {}", label(path)))
+    }
+
+    pub fn earlier(&self) -> Option<&State> {
+        self.earlier.as_ref()
+    }
+
+    /// Brings `fresh` to where the last run ended, if there was one.
+    pub fn resume<S: Save>(&self, fresh: S) -> Result<S> {
+        match &self.earlier {
+            Some(state) => fresh.restore(&state.learned).context(label(&self.path)),
+            None => Ok(fresh),
+        }
+    }
+
+    pub fn draft(&self, state: &State) -> Result<Draft> {
+        Draft::create(&self.path)?.with_text(&serde_json::to_string_pretty(state)?)
+    }
+}
+
+fn parse(bytes: &[u8]) -> Result<State> {
+    #[derive(Deserialize)]
+    struct Version {
+        hedgerow_state: u32,
+    }
+    const DAMAGED: &str = "it is damaged, or is not a state that hedgerow saved";
+    let Version { hedgerow_state: format } = serde_json::from_slice(bytes).context(DAMAGED)?;
+    ensure!(
+        (1..=FORMAT).contains(&format),
+        "it has format {format}, but this release reads up to format {FORMAT}"
+    );
+    serde_json::from_slice(bytes).context(DAMAGED)
+}

@@ -1,0 +1,111 @@
+//! The report as people read it.
+
+use std::fmt;
+
+use crate::input::{SetAside, printable};
+use crate::report::{Detail, Holds, Loading, Report, Slot, Standing};
+
+/// Starts another line of a choice, under its first.
+const NEXT_LINE: &str = "\n            ";
+const SHOWN_LOADINGS: usize = 4;
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_input(f)?;
+        self.write_table(f)?;
+        writeln!(f, "\nbest fixed: {}", choice(&self.best_fixed.choice, &self.best_fixed.detail))?;
+        write!(f, "next:       {}", choice(&self.next, &self.next_detail))
+    }
+}
+
+impl Report {
+    fn write_input(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", counted(self.rounds, "round"))?;
+        if self.new_rounds < self.rounds {
+            write!(f, " ({} new)", self.new_rounds)?;
+        }
+        writeln!(f, ", {}", counted(self.components as u64, "component"))?;
+        if !self.header {
+            writeln!(f, "no header: the columns are taken in order")?;
+        }
+        if !self.set_aside.is_empty() {
+            let describe = |SetAside { column, reason }: &SetAside| {
+                format!("{column} ({})", <&str>::from(*reason))
+            };
+            writeln!(f, "set aside: {}", joined(self.set_aside.iter().map(describe), ", "))?;
+        }
+        if let Some(range) = self.range {
+            let source = if self.range_from_file { " (taken from the file)" } else { "" };
+            writeln!(f, "{} feedback, range {range}{source}", self.feedback)?;
+        }
+        Ok(())
+    }
+
+    fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let best = &self.best_fixed;
+        // About six digits of the largest loss.
+        let largest = self.learners.iter().fold(best.loss.abs(), |most, l| l.loss.abs().max(most));
+        let number = |value: f64| match 5.0 - largest.log10().floor() {
+            _ if largest == 0.0 => format!("{value:.2}"),
+            places @ -8.0..=10.0 => format!("{value:.*}", places.max(0.0) as usize),
+            _ => format!("{value:.5e}"),
+        };
+        let unit = if best.reward.is_some() { "reward" } else { "loss" };
+        writeln!(f, "\n{:16} {unit:>15} {:>15} {:>15}", "", "regret", "bound")?;
+        writeln!(f, "{:16} {:>15}", "best fixed", number(best.reward.unwrap_or(best.loss)))?;
+        for learner in &self.learners {
+            let total = number(learner.reward.unwrap_or(learner.loss));
+            let (regret, bound) = (number(learner.regret), learner.bound.map(number));
+            let bound = bound.as_deref().unwrap_or("none");
+            let notes = notes(learner, unit);
+            let row = format!("{:16} {total:>15} {regret:>15} {bound:>15}  {notes}", learner.name);
+            writeln!(f, "{}", row.trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+fn notes(learner: &Standing, unit: &str) -> String {
+    let holds = learner.bound_holds.and_then(|holds| match holds {
+        Holds::Always => None,
+        Holds::InExpectation => Some("bound in expectation".into()),
+        Holds::WithProbability(chance) => {
+            Some(format!("bound on the realized regret, with probability {chance}"))
+        }
+    });
+    let realized = learner.realized.then(|| format!("realized {unit}"));
+    let clamped = learner.clamped.map(|n| format!("bound after clamping {}", counted(n, "value")));
+    joined([realized, holds, clamped].into_iter().flatten(), "; ")
+}
+
+fn choice(names: &[String], detail: &Option<Detail>) -> String {
+    match detail {
+        None if names.is_empty() => "nothing".into(),
+        None => joined(names, ", "),
+        // The nodes alone do not say which of two parallel edges to take.
+        Some(Detail::Nodes(nodes)) => {
+            format!("{} ({})", joined(nodes, " -> "), joined(names, ", "))
+        }
+        Some(Detail::Slots(slots)) => {
+            joined(slots.iter().map(|Slot { slot, item }| format!("{slot}: {item}")), NEXT_LINE)
+        }
+        Some(Detail::Directions(directions)) => {
+            joined(directions.iter().map(|loadings| direction(loadings)), NEXT_LINE)
+        }
+    }
+}
+
+fn direction(loadings: &[Loading]) -> String {
+    let term = |Loading { column, weight }: &Loading| format!("{weight:+.3} {column}");
+    let rest = (loadings.len() > SHOWN_LOADINGS).then(|| "...".into());
+    joined(loadings.iter().take(SHOWN_LOADINGS).map(term).chain(rest), " ")
+}
+
+/// Every name from a file is printed through here.
+fn joined(parts: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> String {
+    parts.into_iter().map(|part| printable(part.as_ref())).collect::<Vec<_>>().join(separator)
+}
+
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,117 @@
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::{Folder, MINUTES, ROUTE};
+
+const DAILY: &str = "experts losses.csv --state state.json";
+
+#[track_caller]
+fn assert_same_result(one: &Value, other: &Value) {
+    for key in ["/rounds", "/next", "/best_fixed/choice"] {
+        assert_eq!(one.pointer(key), other.pointer(key), "{key}");
+    }
+    let totals = |report: &Value| -> Vec<f64> {
+        let learners = report["learners"].as_array().unwrap().iter();
+        let totals = learners.flat_map(|each| [&each["loss"], &each["regret"], &each["bound"]]);
+        totals.filter_map(Value::as_f64).collect()
+    };
+    let (one, other) = (totals(one), totals(other));
+    assert_eq!(one.len(), other.len());
+    assert!(one.iter().zip(&other).all(|(a, b)| (a - b).abs() < 1e-4), "{one:?} {other:?}");
+}
+
+#[test]
+fn three_parts_give_the_result_of_one_run() {
+    let lines: Vec<_> = MINUTES.lines().collect();
+    let pair = |(i, name)| format!("{name},item{},slot{}\n", i / 3, i % 3);
+    let pairs: String = lines[0].split(',').skip(1).enumerate().map(pair).collect();
+    for (task, first_only) in [
+        ("experts losses.csv --rewards", "--seed 7"),
+        ("experts losses.csv --feedback semi", "--range 0..40 --learner exp3-ix --horizon 250"),
+        ("subset losses.csv -m 3 --feedback bandit", "--range 5..20 --clamp"),
+        ("subset losses.csv -m 3", "--learner perturbed-leader --learner expanded-hedge"),
+        (&format!("{ROUTE} --undirected"), "--seed 1"),
+        (&format!("{ROUTE} --feedback semi"), "--range 0..40"),
+        ("tree losses.csv --edges roads.csv", "--seed 2"),
+        ("assign losses.csv --pairs pairs.csv", "--seed 3"),
+        ("pca losses.csv -k 2", "--seed 4"),
+    ] {
+        let folder = Folder::new();
+        folder.write("pairs.csv", &pairs);
+        let feed = |options: &str, rows: &[&str]| {
+            let losses = format!("{}\n{}", lines[0], rows.join("\n"));
+            folder.report(&format!("{task} {options}"), &losses)
+        };
+        feed(&format!("{first_only} --state s"), &lines[1..100]);
+        feed("--state s", &lines[100..101]);
+        assert_same_result(&feed("--state s", &lines[101..]), &feed(first_only, &lines[1..]));
+    }
+}
+
+#[test]
+fn columns_are_matched_by_name() {
+    let folder = Folder::new();
+    folder.report(DAILY, "a,b\n1,5\n2,5\n");
+    let report = folder.report(DAILY, "note,B,a\nrain,5,1\n");
+    assert_eq!(report["best_fixed"], json!({"loss": 4.0, "choice": ["a"]}));
+}
+
+#[test]
+fn a_refused_run_leaves_the_state_as_it_was() {
+    let (folder, first, new) = (Folder::new(), "a,b\n1,5\n2,5\n", "a,b\n3,3\n");
+    folder.report(DAILY, first);
+    let before = folder.read("state.json");
+    for (arguments, losses, message) in [
+        (DAILY, first, "--again"),
+        (DAILY, "a,b\n1,5\n2,5\n7,7\n", "--again"),
+        (DAILY, "a,b\n1,oops\n", "line 2, column \"b\""),
+        (DAILY, "a,bb\n1,2\n", "no column \"bb\" (the nearest is \"b\")"),
+        (DAILY, "a\n1\n", "\"b\" of the saved state is missing"),
+        (DAILY, "1,2\n", "no header"),
+        (&format!("{DAILY} --rewards"), new, "it has no --rewards"),
+        (&format!("{DAILY} --seed 1"), new, "it has --seed 0"),
+        (&format!("{DAILY} --learner leader"), new, "another problem"),
+        (&format!("{DAILY} --plot missing/p.svg"), new, "cannot write"),
+        ("subset losses.csv -m 1 --state state.json", new, "it has hedgerow experts"),
+    ] {
+        let error = folder.run(arguments, losses).unwrap_err();
+        assert!(error.contains(message), "{error}");
+        assert_eq!(folder.read("state.json"), before);
+    }
+    assert_eq!(folder.report(&format!("{DAILY} --again"), first)["rounds"], 4);
+}
+
+#[test]
+fn the_same_losses_on_another_day_are_new() {
+    let folder = Folder::new();
+    folder.report(DAILY, "date,a,b\n2025-01-06,1,2\n");
+    assert_eq!(folder.report(DAILY, "date,a,b\n2025-01-07,1,2\n")["rounds"], 2);
+}
+
+#[test]
+fn runs_at_once_lose_no_update() {
+    let folder = Folder::new();
+    folder.write("losses.csv", MINUTES);
+    let again = format!("{DAILY} --again");
+    let start = |_| folder.command(&again).stdout(Stdio::null()).spawn().unwrap();
+    for mut run in (0..8).map(start).collect::<Vec<_>>() {
+        assert!(run.wait().unwrap().success());
+    }
+    assert_eq!(folder.report(&again, MINUTES)["rounds"], 9 * 250);
+}
+
+/// The file holds the rows `1,2` and `3,1`. It is never to be written again.
+#[test]
+fn a_state_of_format_1_continues() {
+    let (folder, saved) = (Folder::new(), include_str!("state-1.json"));
+    let arguments = format!("{DAILY} --feedback semi");
+    folder.write("state.json", saved);
+    let unbroken = "experts losses.csv --feedback semi --range -1..5";
+    assert_same_result(
+        &folder.report(&arguments, "a,b\n0,4\n"),
+        &folder.report(unbroken, "a,b\n1,2\n3,1\n0,4\n"),
+    );
+    folder.write("state.json", &saved.replace("_state\": 1", "_state\": 99"));
+    assert!(folder.run(&arguments, "a,b\n0,4\n").unwrap_err().contains("format 99"));
+}
