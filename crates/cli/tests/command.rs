@@ -64,6 +64,7 @@ fn mistakes_are_named() {
         ("experts losses.csv --feedback semi --state s", LOSSES, "", "pass --range"),
         ("tree losses.csv --edges edges.csv --feedback bandit", LOSSES, EDGES, "With semi"),
         ("pca losses.csv -k 1 --rewards", LOSSES, "", "pca takes no"),
+        (route, LOSSES, "name,from,to\nab,A,B\nbc,B.,C\nac,A,C\n", "may be one node"),
         (route, "ab,bc\n1,1\n", EDGES, "\"ac\""),
         (route, LOSSES, "name,from,to\nab,A,B\nbc,B,D\nac,A,D\n", "\"C\""),
     ] {

@@ -1,11 +1,12 @@
 //! An edge list: a row for each edge, with its name and its two ends.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
-use super::names::{Names, find_column, key, nearest, quoted};
+use super::names::{Names, find_column, key, loose_key, nearest, quoted};
 use super::row::Row;
 use super::table::Table;
 
@@ -66,6 +67,7 @@ pub fn read_edges(path: &Path, options: &EdgeColumns) -> Result<Vec<Edge>> {
     let mut table = Table::open(path)?;
     let (columns, width) = take_header(&mut table, options)?;
     let (mut edges, mut names, mut row) = (Vec::new(), Names::default(), Row::default());
+    let mut nodes = HashMap::new();
     while table.read(&mut row)? {
         let place = || table.place(row.line);
         ensure!(
@@ -81,6 +83,17 @@ pub fn read_edges(path: &Path, options: &EdgeColumns) -> Result<Vec<Edge>> {
         let edge = Edge { name: name?, from: from?, to: to? };
         let is_new = names.insert(&edge.name);
         ensure!(is_new, "{}: a second edge is named {}; rename one", place(), quoted(&edge.name));
+        // A slip in a node's name would cut its edge off without a sign.
+        for node in [&edge.from, &edge.to] {
+            let first = nodes.entry(loose_key(node)).or_insert_with(|| node.clone());
+            ensure!(
+                key(first) == key(node),
+                "{}: {} and {} may be one node; spell them alike, or rename one",
+                place(),
+                quoted(first),
+                quoted(node)
+            );
+        }
         edges.push(edge);
     }
     ensure!(!edges.is_empty(), "{} has no edges", table.label);

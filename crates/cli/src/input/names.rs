@@ -13,6 +13,11 @@ pub fn key(name: &str) -> String {
     if spaced.is_ascii() { spaced } else { spaced.to_uppercase().to_lowercase().nfc().collect() }
 }
 
+/// What is left without punctuation at the end and the width of letters, which are often slips.
+pub fn loose_key(name: &str) -> String {
+    key(name.nfkc().collect::<String>().trim_end_matches(['.', ',', ';', ':']))
+}
+
 /// A name with everything escaped that a terminal would act on.
 pub fn printable(name: &str) -> String {
     // Quotes and backslashes are harmless, so their escapes are taken back.
