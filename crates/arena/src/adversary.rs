@@ -146,7 +146,7 @@ impl LossSource {
         };
         match self.adversary {
             Late if progress < 0.75 => losses.fill(1.0),
-            Robin if progress < 0.75 => paint(1.0, &[(round % d as u64) as usize], 0.0),
+            Robin if progress < 0.75 && d > 0 => paint(1.0, &[(round % d as u64) as usize], 0.0),
             Chase if progress < 0.75 => paint(1.0, &self.hindsight.best()?.concept, 0.0),
             Seesaw if left > 4.0 * (self.rounds as f64).sqrt() => {
                 losses.fill(0.0);

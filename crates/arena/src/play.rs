@@ -44,7 +44,8 @@ impl Run {
             learner.update(losses)?;
             return Ok(self.record(loss));
         }
-        Summary::of_finite(losses, losses.len())?;
+        let marginals = expected.is_none().then(|| self.player.marginals()).flatten();
+        Summary::of_finite(losses, marginals.map_or(losses.len(), |marginals| marginals.len()))?;
         let decision = self.decide()?;
         let seen = |&i: &usize| {
             losses

@@ -1,6 +1,6 @@
 /// An argument outside the assumptions of a formula.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-#[error("{name} is {value:?}, but must be {expected}")]
+#[error("{name} is {}, but must be {expected}", format!("{value:?}").trim_end_matches(".0"))]
 pub struct Error {
     /// The argument.
     pub name: &'static str,

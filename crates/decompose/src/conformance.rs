@@ -46,7 +46,8 @@ pub struct Failure {
 /// Checks a polytope's oracle, membership, projection under `regularizer`, mixtures and samples
 /// against each other, on seeded random inputs. Use an instance of some tens of components.
 ///
-/// An oracle that never returns some of your concepts describes a smaller polytope, and may pass.
+/// An oracle that never returns some of your concepts describes a smaller polytope, and may pass. Nor
+/// does a pass prove that no constraint is missing.
 pub fn check<R, P>(polytope: &P, regularizer: &R) -> Result<(), Failure>
 where
     R: Separable,
@@ -57,6 +58,7 @@ where
     let concepts = checker.oracle().map_err(blame(Part::Oracle))?;
     checker.membership(&concepts).map_err(blame(Part::Membership))?;
     checker.refusal(regularizer).map_err(blame(Part::Projection))?;
+    checker.reach(regularizer).map_err(blame(Part::Projection))?;
     let mut workspace = Workspace::default();
     for scale in [0.0, 1.0, 1.0, 3.0, 3.0, 10.0, 50.0, 1000.0] {
         let w = checker
@@ -171,6 +173,30 @@ impl<P: Decompose + Membership> Checker<'_, P> {
         Ok(())
     }
 
+    /// No point of the hull is cheaper than every concept. Steep costs on a few components push the
+    /// projection against one face after the other.
+    fn reach<R: Separable>(&mut self, r: &R) -> Result<(), Reason>
+    where
+        P: Project<R>,
+    {
+        let d = if self.polytope.is_hull() { self.polytope.dimension() } else { 0 };
+        for probe in 0..(8 * d * d).min(20_000) {
+            let mut cost = vec![0.0; d];
+            for _ in 0..[2, 2, 3, 4, 6, d][probe % 6] {
+                cost[self.rng.random_range(0..d)] = if self.rng.random() { 1.0 } else { -1.0 };
+            }
+            let mut theta: Vec<f64> = cost.iter().map(|cost| r.dual(0.25) - 20.0 * cost).collect();
+            let mut w = cost.clone();
+            self.polytope.project(r, &mut theta, &mut w, &mut Workspace::default())?;
+            let least = dot(&cost, &self.vertex(&self.polytope.argmin(&cost)?)?);
+            ensure!(
+                dot(&cost, &w) >= least - TOLERANCE,
+                "a constraint is missing, or the oracle is not optimal: {w:?} is cheaper than its answer for {cost:?}"
+            );
+        }
+        Ok(())
+    }
+
     /// The answer must be inside, match its dual, and have no concept downhill from it.
     fn projection<R: Separable>(
         &mut self,
@@ -205,7 +231,10 @@ impl<P: Decompose + Membership> Checker<'_, P> {
 
     /// Returns the marginals that are played.
     fn decomposition(&self, w: &[f64]) -> Result<Vec<f64>, Reason> {
-        let (played, mixture) = (self.polytope.marginals(w)?, self.polytope.decompose(w)?);
+        let outside =
+            |error| Reason(format!("{error}, for the projection {w:?}: is a constraint missing?"));
+        let (played, mixture) =
+            (self.polytope.marginals(w)?, self.polytope.decompose(w).map_err(outside)?);
         let total: f64 = mixture.terms.iter().map(|term| term.0.abs()).sum();
         ensure!((total - 1.0).abs() <= TOLERANCE, "the probabilities for {w:?} sum to {total}");
         mixture.terms.iter().try_for_each(|term| self.concept(&term.1))?;

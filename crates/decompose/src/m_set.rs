@@ -3,30 +3,47 @@
 //!
 //! Lengths are integers, which makes the running sum exact and fast.
 
+use bregman::vectorized;
 use polytopes::{MSet, Polytope, Simplex, Size};
 use rand::Rng;
 
 use crate::{Decompose, Error, Mixture, check_inside};
 
-/// The number of binary places at which a total of m + 2 still fits.
+/// How many items are measured at once. A block that holds no point is passed over.
+const BLOCK: usize = 64;
+
+/// The number of binary places at which a total of m + 2 still fits, and a float still has them all.
 fn places(size: Size) -> u32 {
-    (size.most() as u64 + 2).leading_zeros() - 1
+    ((size.most() as u64 + 2).leading_zeros() - 1).min(51)
 }
 
-#[inline]
+/// A weight as an integer. Adding a large power of two rounds it into the low bits, which every
+/// processor can do in vector code.
+#[inline(always)]
 fn length(w: f64, unit: u64) -> u64 {
-    (w.clamp(0.0, 1.0) * unit as f64) as i64 as u64
+    let large = (1u64 << (52 - unit.trailing_zeros())) as f64;
+    (w + large).to_bits().saturating_sub(large.to_bits()).min(unit)
 }
 
 fn sample(w: &[f64], size: Size, rng: &mut dyn Rng) -> Vec<usize> {
     let (m, places) = (size.most(), places(size));
     let mut reached = rng.next_u64() >> (64 - places);
-    let mut chosen = vec![0; m + 1];
-    for (item, &w) in w.iter().enumerate() {
-        // Each place keeps the last item written to it, which is the one that crossed the point.
-        chosen[m.min((reached >> places) as usize)] = item;
-        reached += length(w, 1 << places);
-    }
+    let (mut chosen, mut lengths) = (vec![0; m + 1], [0; BLOCK]);
+    vectorized!(_simd => for (first, block) in (0..).step_by(BLOCK).zip(w.chunks(BLOCK)) {
+        let mut end = reached;
+        for (slot, &w) in lengths.iter_mut().zip(block) {
+            *slot = length(w, 1 << places);
+            end += *slot;
+        }
+        if end >> places > reached >> places {
+            for (item, length) in (first..).zip(&lengths[..block.len()]) {
+                // Each place keeps the last item written to it, which is the one that crossed the point.
+                chosen[m.min((reached >> places) as usize)] = item;
+                reached += length;
+            }
+        }
+        reached = end;
+    });
     chosen.truncate((reached >> places) as usize);
     // Rounding can leave the total a hair off m, and so one point too many or too few.
     let by_weight = |a: &usize, b: &usize| w[*a].total_cmp(&w[*b]);

@@ -2,13 +2,17 @@ use std::borrow::Cow;
 
 use rand::Rng;
 
-use crate::{Archive, Decision, Error, Guarantee, Learner, Refused, Save, Staged};
+use crate::save::Identity;
+use crate::{
+    Archive, Bound, Comparator, Decision, Error, Guarantee, Learner, Refused, Save, Staged,
+};
 
 /// A full-information learner whose losses arrive late, in any order.
 ///
 /// Each decision keeps the marginals of its draw, d numbers for each member. When its losses come,
 /// what it lost by being stale is added to the certificate. So the guarantee stays true under any
-/// delay, and a self-tuning step slows down by as much as the delay calls for.
+/// delay, and a self-tuning step slows down by as much as the delay calls for. The exception is
+/// tracking, whose comparator depends on the order: it has no guarantee here.
 ///
 /// ```
 /// use learners::prelude::*;
@@ -37,11 +41,15 @@ impl<L: Staged> Delayed<L> {
         &self.learner
     }
 
+    fn mark(&self) -> u64 {
+        Identity::new("delayed", self.learner.structure(), "").mark()
+    }
+
     /// Learns every component's loss in the round of `decision`.
     pub fn update(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
         decision.settle(|decision| {
             let probable = decision.notes.iter().all(|note| (-1e-3..=1.001).contains(note));
-            if decision.mark != self.learner.mark() || !probable {
+            if decision.mark != self.mark() || !probable {
                 return Err(Error::ForeignDecision);
             }
             self.learner.stage(losses, Some(&decision.notes))?;
@@ -54,7 +62,7 @@ impl<L: Staged> Delayed<L> {
 impl<L: Staged> Learner for Delayed<L> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         let mut decision = self.learner.decide(rng)?;
-        (decision.mark, decision.notes) = (self.learner.mark(), self.learner.snapshot());
+        (decision.mark, decision.notes) = (self.mark(), self.learner.snapshot());
         Ok(decision)
     }
 
@@ -63,7 +71,14 @@ impl<L: Staged> Learner for Delayed<L> {
     }
 
     fn guarantee(&self) -> Guarantee {
-        self.learner.guarantee()
+        match self.learner.guarantee() {
+            Guarantee::Proved(Bound { comparator: Comparator::Switching(_), .. }) => {
+                Guarantee::Unproved(
+                    "tracking assumes that losses come in the order of their rounds",
+                )
+            }
+            guarantee => guarantee,
+        }
     }
 }
 

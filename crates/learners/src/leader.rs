@@ -52,7 +52,7 @@ impl Learner for Choice {
     }
 
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
-        Some(self.concept.iter().filter_map(|&i| losses.get(i)).fold(0.0, |sum, loss| sum + loss))
+        (losses.len() == self.d).then(|| self.concept.iter().fold(0.0, |sum, &i| sum + losses[i]))
     }
 
     fn add_marginals(&self, share: f64, sum: &mut [f64]) {
@@ -130,8 +130,8 @@ impl<P: Polytope> Staged for Leader<P> {
         }
     }
 
-    fn mark(&self) -> u64 {
-        self.identity.mark()
+    fn structure(&self) -> u64 {
+        self.identity.structure
     }
 }
 

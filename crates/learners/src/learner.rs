@@ -15,9 +15,10 @@ pub trait Learner {
     /// What is proved about the regret of the rounds so far.
     fn guarantee(&self) -> Guarantee;
 
-    /// The expected loss of the next decision, if the marginals are known.
+    /// The expected loss of the next decision, if the marginals are known and `losses` has their length.
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
-        self.marginals().map(|marginals| bregman::vector::dot(&marginals, losses))
+        let marginals = self.marginals().filter(|marginals| marginals.len() == losses.len())?;
+        Some(bregman::vector::dot(&marginals, losses))
     }
 
     /// Adds `share` times the marginals to `sum`. Override it, and the one above, if yours are sparse.
@@ -63,13 +64,13 @@ pub trait Staged: Learner {
     /// Makes the update take effect. Call it once, and only right after `stage` has succeeded.
     fn commit(&mut self);
 
-    /// What a late update needs from the time of the draw.
+    /// What a late update needs from the time of the draw: probabilities, the marginals first.
     fn snapshot(&self) -> Vec<f64> {
         self.marginals().unwrap_or_default().into_owned()
     }
 
-    /// A number below 2⁵² that tells this learner's decisions from those on another structure.
-    fn mark(&self) -> u64;
+    /// The fingerprint of its polytope.
+    fn structure(&self) -> u64;
 }
 
 /// Makes `update` of `stage` and `commit`.
@@ -122,3 +123,33 @@ macro_rules! forward_learner {
     };
 }
 pub(crate) use forward_learner;
+
+/// The same for [`Staged`].
+macro_rules! forward_staged {
+    ($this:ident => $inner:expr) => {
+        fn stage(&mut $this, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), crate::Error> {
+            $inner.stage(losses, drawn)
+        }
+
+        fn commit(&mut $this) {
+            $inner.commit();
+        }
+
+        fn snapshot(&$this) -> Vec<f64> {
+            $inner.snapshot()
+        }
+
+        fn structure(&$this) -> u64 {
+            $inner.structure()
+        }
+    };
+}
+pub(crate) use forward_staged;
+
+impl<L: Learner + ?Sized> Learner for Box<L> {
+    forward_learner!(self => (**self), (**self));
+}
+
+impl<L: Staged + ?Sized> Staged for Box<L> {
+    forward_staged!(self => (**self));
+}

@@ -48,6 +48,7 @@ pub struct Options {
     pub(crate) form: Option<Form>,
     pub(crate) range: Option<LossRange>,
     pub(crate) prior: Option<Vec<f64>>,
+    pub(crate) rewards: bool,
     pub(crate) clamp: bool,
     pub(crate) tracking: Option<u64>,
 }
@@ -75,12 +76,18 @@ impl Options {
 
     /// Declares the range of every component's loss, in your own unit. A loss outside is an error.
     pub fn range(self, range: RangeInclusive<f64>) -> Self {
-        Self { range: Some(LossRange { low: *range.start(), high: *range.end() }), ..self }
+        Self {
+            range: Some(LossRange { low: *range.start(), high: *range.end() }),
+            rewards: false,
+            ..self
+        }
     }
 
-    /// The same for a learner that is wrapped in [`Rewards`](crate::Rewards).
+    /// The same for rewards. A learner with partial feedback then takes rewards instead of losses, and
+    /// needs concepts of one size. One with full information must be wrapped in
+    /// [`Rewards`](crate::Rewards).
     pub fn reward_range(self, range: RangeInclusive<f64>) -> Self {
-        self.range(0.0 - range.end()..=0.0 - range.start())
+        Self { rewards: true, ..self.range(0.0 - range.end()..=0.0 - range.start()) }
     }
 
     /// Under partial feedback, moves a loss outside the range to its nearer end instead of refusing
@@ -114,7 +121,7 @@ impl Options {
     /// Sets a weight for each component. The learner starts at their projection.
     ///
     /// Under entropy or Tsallis, a component with weight 0 is never chosen. The default is m/d for
-    /// concepts of up to m components out of d, and 1/d on a graph with cycles.
+    /// concepts of up to m components out of d, but at most 1/e if their sizes differ, and 1/d on a graph with cycles.
     pub fn prior(self, weights: impl Into<Vec<f64>>) -> Self {
         Self { prior: Some(weights.into()), ..self }
     }
@@ -139,6 +146,7 @@ impl fmt::Display for Options {
                 format!("range {:?} to {:?}", low + 0.0, high + 0.0)
             }),
             self.prior.as_ref().map(|weights| format!("prior {:016x}", prior(weights))),
+            self.rewards.then(|| "rewards".into()),
             self.clamp.then(|| "clamped".into()),
             self.tracking.map(|entries| format!("tracking {entries}")),
         ];
@@ -159,7 +167,7 @@ impl LossRange {
             width.is_normal() && width > 0.0,
             "the range's width",
             width,
-            "finite and above 0",
+            "finite and above 1e-307",
         )?;
         Ok(self)
     }
@@ -173,7 +181,7 @@ impl LossRange {
             self.low >= 0.0,
             "the least loss",
             self.low,
-            "at least 0, since the concepts differ in size",
+            "at least 0, since the concepts differ in size (a reward is a negative loss)",
         )?;
         Ok((0.0, self.high.max(0.0)))
     }

@@ -3,15 +3,14 @@ use std::borrow::Cow;
 use rand::Rng;
 
 use crate::{
-    Archive, Bandit, Decision, Error, FullInformation, Guarantee, Learner, Refused, Save,
-    SemiBandit, Staged,
+    Archive, Decision, Delayed, Error, FullInformation, Guarantee, Learner, Refused, Save, Staged,
 };
 
-/// Makes any learner take rewards, and seek the most.
+/// Makes a full-information learner take rewards, and seek the most. It goes outside any other wrapper.
 ///
-/// Regret is then the best fixed concept's reward minus the learner's. Declare a range with
-/// [`Options::reward_range`](crate::Options::reward_range). Rewards are negative losses, so a graph
-/// with cycles takes none, and partial feedback needs concepts of one size.
+/// Regret is then the best fixed concept's reward minus the learner's. Rewards are negative losses, so
+/// a graph with cycles takes none. Under partial feedback there is no wrapper: declare the range with
+/// [`Options::reward_range`](crate::Options::reward_range).
 ///
 /// ```
 /// use learners::prelude::*;
@@ -44,10 +43,6 @@ impl<L> Rewards<L> {
     }
 }
 
-fn reworded(refused: Refused) -> Refused {
-    Refused { error: refused.error.in_rewards(), ..refused }
-}
-
 impl<L: Learner> Learner for Rewards<L> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         self.learner.decide(rng)
@@ -69,43 +64,13 @@ impl<L: FullInformation> FullInformation for Rewards<L> {
     }
 }
 
-impl<L: Staged> Staged for Rewards<L> {
-    fn stage(&mut self, rewards: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
+impl<L: Staged> Rewards<Delayed<L>> {
+    /// Learns every component's reward in the round of `decision`.
+    pub fn update(&mut self, decision: Decision, rewards: &[f64]) -> Result<(), Refused> {
         self.negate(rewards);
-        self.learner.stage(&self.losses, drawn).map_err(Error::in_rewards)
-    }
-
-    fn commit(&mut self) {
-        self.learner.commit();
-    }
-
-    fn snapshot(&self) -> Vec<f64> {
-        self.learner.snapshot()
-    }
-
-    fn mark(&self) -> u64 {
-        self.learner.mark()
-    }
-}
-
-impl<L: SemiBandit> SemiBandit for Rewards<L> {
-    fn observe(&mut self, decision: Decision, rewards: &[f64]) -> Result<(), Refused> {
-        self.negate(rewards);
-        self.learner.observe(decision, &self.losses).map_err(reworded)
-    }
-
-    fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
-        self.learner.fail(decision)
-    }
-}
-
-impl<L: Bandit> Bandit for Rewards<L> {
-    fn observe(&mut self, decision: Decision, total: f64) -> Result<(), Refused> {
-        self.learner.observe(decision, -total).map_err(reworded)
-    }
-
-    fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
-        self.learner.fail(decision)
+        self.learner
+            .update(decision, &self.losses)
+            .map_err(|refused| Refused { error: refused.error.in_rewards(), ..refused })
     }
 }
 

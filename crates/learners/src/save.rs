@@ -198,7 +198,7 @@ impl Archive {
 #[derive(Clone, Debug)]
 pub(crate) struct Identity {
     name: &'static str,
-    structure: u64,
+    pub(crate) structure: u64,
     settings: String,
 }
 

@@ -11,7 +11,7 @@ use crate::{Archive, Error, Step};
 const STEEPEST: f64 = (1u128 << 100) as f64;
 
 pub(crate) const NEEDS_RANGE: Error =
-    Error::Unsupported("this learner or step rule needs a declared loss range");
+    Error::Unsupported("this learner or step rule needs a declared loss range: see Options::range");
 
 /// A step rule with its constants worked out. Steps are per unit of the user's loss.
 #[derive(Clone, Copy, Debug)]
@@ -171,8 +171,14 @@ impl Tuner {
     }
 
     pub(crate) fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        let played = self.rounds();
         let Ledger { rounds, gaps, size, norm, step, next_step } = &mut self.ledger;
         archive.count("rounds", rounds)?;
+        if *rounds < played {
+            return Err(Error::Unsupported(
+                "a learner cannot go back to an earlier state: restore a new one",
+            ));
+        }
         for (key, sum) in [
             ("gaps", gaps),
             ("size", size),

@@ -56,7 +56,7 @@ pub enum Error {
     },
     /// Constraints were given for a class in which a component is never used.
     #[error(
-        "component {component} is in no concept, so no point is strictly positive: leave it out"
+        "the oracle finds no concept with component {component}, so no point is strictly positive"
     )]
     NoPositivePoint {
         /// The first such component.

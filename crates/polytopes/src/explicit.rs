@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use crate::fingerprint::of_indices;
-use crate::polytope::{check_dimension, check_summable};
+use crate::polytope::{check_dimension, check_distinct, check_summable};
 use crate::{Error, Polytope, Size};
 
 /// A list of concepts. Wrap it in [`ByOracle`](crate::ByOracle) to project on it.
@@ -31,18 +31,7 @@ impl Explicit {
             .map(Vec::len)
             .max()
             .ok_or(Error::Empty("the list of concepts is empty"))?;
-        for concept in &concepts {
-            let mut sorted = concept.clone();
-            sorted.sort_unstable();
-            for (k, &i) in sorted.iter().enumerate() {
-                Error::require(
-                    i < d && sorted.get(k + 1) != Some(&i),
-                    "a component",
-                    i as f64,
-                    "below d, and listed once",
-                )?;
-            }
-        }
+        concepts.iter().try_for_each(|concept| check_distinct(concept, d))?;
         let equal = concepts.iter().all(|concept| concept.len() == most);
         Ok(Self {
             d,

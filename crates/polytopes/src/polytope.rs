@@ -84,11 +84,30 @@ pub fn checked_argmin<P: Polytope + ?Sized>(
         Size::Exactly(m) => concept.len() == m,
         Size::AtMost(m) => concept.len() <= m,
     };
-    Error::require(sized, "the size of the oracle's answer", concept.len() as f64, "as declared")?;
+    Error::require(
+        sized,
+        "the size of the oracle's answer",
+        concept.len() as f64,
+        "within what `size` declares",
+    )?;
     for &i in &concept {
         Error::require(i < cost.len(), "a component from the oracle", i as f64, "below d")?;
     }
     Ok(concept)
+}
+
+/// Checks that a concept's components are below d, and that none comes twice.
+pub(crate) fn check_distinct(concept: &[usize], d: usize) -> Result<(), Error> {
+    let mut sorted = concept.to_vec();
+    sorted.sort_unstable();
+    sorted.iter().enumerate().try_for_each(|(k, &i)| {
+        Error::require(
+            i < d && sorted.get(k + 1) != Some(&i),
+            "a component",
+            i as f64,
+            "below d, and listed once",
+        )
+    })
 }
 
 /// Makes an adapter a polytope like the one in its field `polytope`, but with its input checked.
@@ -105,7 +124,9 @@ macro_rules! forward_polytope {
 
             fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
                 Summary::of_finite(cost, self.dimension())?;
-                checked_argmin(&self.polytope, cost)
+                let concept = checked_argmin(&self.polytope, cost)?;
+                crate::polytope::check_distinct(&concept, cost.len())?;
+                Ok(concept)
             }
 
             fn fingerprint(&self) -> Result<u64, Error> {

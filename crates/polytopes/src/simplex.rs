@@ -46,7 +46,11 @@ impl Polytope for Simplex {
     /// Ties go to the lowest index.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         let least = Summary::of_finite(cost, self.d)?.low;
-        Ok(cost.iter().position(|&cost| cost == least).into_iter().collect())
+        // Whole blocks are compared in vector code, which an early exit would prevent.
+        let has_least =
+            |block: &[f64]| block.iter().fold(false, |found, &cost| found | (cost == least));
+        let first = 32 * cost.chunks(32).position(has_least).unwrap_or(0);
+        Ok((first..self.d).find(|&i| cost[i] == least).into_iter().collect())
     }
 
     fn fingerprint(&self) -> Result<u64, Error> {

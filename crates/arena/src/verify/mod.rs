@@ -197,7 +197,8 @@ impl Case {
         }
         if let (Adversary::Const, Some(bound)) = (self.adversary, bound) {
             let uniform = self.uniform_regret()?;
-            fault = fault.or((bound >= uniform).then_some(Fault::Vacuous(uniform)));
+            fault =
+                fault.or((bound >= uniform && uniform > 0.0).then_some(Fault::Vacuous(uniform)));
         }
         Ok(Outcome { regret, bound, course: course.collect(), fault })
     }

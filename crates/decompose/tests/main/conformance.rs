@@ -100,3 +100,17 @@ fn each_flaw_is_blamed_on_its_part() {
         assert_eq!(failure.part, part, "{failure}");
     }
 }
+
+#[test]
+fn a_missing_constraint_is_caught() {
+    // Chains: each component needs the one before it.
+    let chains = Explicit::new(12, (0..=12).map(|length| (0..length).collect()).collect()).unwrap();
+    let needs = |i: usize| Constraint::at_most([(i, 1.0), (i - 1, -1.0)], 0.0);
+    for missing in 0..12 {
+        let polytope =
+            ByConstraints::new(chains.clone(), (1..12).filter(|&i| i != missing).map(needs))
+                .unwrap();
+        let blamed = check(&polytope, &Entropy).err().map(|failure| failure.part);
+        assert_eq!(blamed, (missing > 0).then_some(Part::Projection));
+    }
+}

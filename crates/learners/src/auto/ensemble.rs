@@ -34,22 +34,33 @@ pub struct Ensemble<L> {
     pub(super) members: Vec<L>,
     pub(super) hedge: MirrorDescent<Entropy, Simplex>,
     /// The share that the first member has on top of its weight.
-    pub(super) floor: f64,
+    floor: f64,
     d: usize,
 }
 
-impl<L: Learner> Ensemble<L> {
-    /// Starts with equal shares. The members must have marginals, on the same polytope.
+impl<L: Staged> Ensemble<L> {
+    /// Starts with equal shares. The members must have marginals, on the same polytope. Members of
+    /// several types go in as `Box<dyn Staged>`.
     pub fn new(members: Vec<L>) -> Result<Self, Error> {
+        if members.windows(2).any(|pair| pair[0].structure() != pair[1].structure()) {
+            return Err(MISFIT);
+        }
+        Self::with_floor(members, 0.0)
+    }
+}
+
+const MISFIT: Error =
+    Error::Unsupported("an ensemble needs members with marginals, all on one polytope");
+
+impl<L: Learner> Ensemble<L> {
+    pub(super) fn with_floor(members: Vec<L>, floor: f64) -> Result<Self, Error> {
         let dimension = |member: &L| member.marginals().map(|marginals| marginals.len());
         let d = members
             .first()
             .and_then(dimension)
             .filter(|&d| members.iter().all(|member| dimension(member) == Some(d)));
-        let d = d.ok_or(Error::Unsupported(
-            "an ensemble needs members with marginals, all on one polytope",
-        ))?;
-        Ok(Self { hedge: hedge(members.len(), Options::default())?, members, floor: 0.0, d })
+        let d = d.ok_or(MISFIT)?;
+        Ok(Self { hedge: hedge(members.len(), Options::default())?, members, floor, d })
     }
 
     /// The members.
@@ -103,21 +114,23 @@ impl<L: Learner> Learner for Ensemble<L> {
 impl<L: Staged> Staged for Ensemble<L> {
     fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
         let (count, d) = (self.members.len(), self.d);
-        if drawn.is_some_and(|drawn| drawn.len() != count * (1 + d)) {
-            return Err(Error::ForeignDecision);
-        }
+        // A snapshot is the marginals, the shares, and then each member's own snapshot.
+        let mut rest = drawn;
+        let mut take = |length: &dyn Fn() -> usize| {
+            rest.as_mut()
+                .map(|rest| rest.split_off(..length()).ok_or(Error::ForeignDecision))
+                .transpose()
+        };
+        let shares = take(&|| d + count)?.map(|head| &head[d..]);
         let mut suffered = Vec::with_capacity(count);
-        for (k, member) in self.members.iter_mut().enumerate() {
-            let drawn = drawn.map(|drawn| &drawn[count + k * d..][..d]);
+        for member in &mut self.members {
+            let drawn = take(&|| member.snapshot().len())?;
             member.stage(losses, drawn)?;
-            suffered.push(
-                drawn
-                    .map(|drawn| dot(drawn, losses))
-                    .or_else(|| member.expected_loss(losses))
-                    .unwrap_or(f64::NAN),
-            );
+            let loss =
+                drawn.map(|drawn| dot(drawn, losses)).or_else(|| member.expected_loss(losses));
+            suffered.push(loss.unwrap_or(f64::NAN));
         }
-        self.hedge.stage(&suffered, drawn.map(|drawn| &drawn[..count])).or(Err(Error::Overflow))
+        self.hedge.stage(&suffered, shares).or(Err(Error::Overflow))
     }
 
     fn commit(&mut self) {
@@ -126,15 +139,12 @@ impl<L: Staged> Staged for Ensemble<L> {
     }
 
     fn snapshot(&self) -> Vec<f64> {
-        let mut snapshot = self.shares();
-        self.members
-            .iter()
-            .for_each(|member| snapshot.extend(&*member.marginals().unwrap_or_default()));
-        snapshot
+        let own = [self.marginals().unwrap_or_default().into_owned(), self.shares()];
+        own.into_iter().chain(self.members.iter().map(L::snapshot)).flatten().collect()
     }
 
-    fn mark(&self) -> u64 {
-        polytopes::fingerprint("ensemble", self.members.iter().map(L::mark)) >> 12
+    fn structure(&self) -> u64 {
+        self.members[0].structure()
     }
 }
 

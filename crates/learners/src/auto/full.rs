@@ -7,7 +7,7 @@ use polytopes::Project;
 use rand::Rng;
 
 use super::Ensemble;
-use crate::learner::{forward_learner, stage_and_commit};
+use crate::learner::{forward_learner, forward_staged, stage_and_commit};
 use crate::{
     Archive, Decision, Error, FullInformation, Guarantee, Leader, Learner, MirrorDescent, Options,
     Save, Staged,
@@ -97,21 +97,7 @@ impl<P: Decompose + Project<R>, R: Separable> Learner for Auto<P, R> {
 }
 
 impl<P: Decompose + Project<R>, R: Separable> Staged for Auto<P, R> {
-    fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
-        self.ensemble.stage(losses, drawn)
-    }
-
-    fn commit(&mut self) {
-        self.ensemble.commit();
-    }
-
-    fn snapshot(&self) -> Vec<f64> {
-        self.ensemble.snapshot()
-    }
-
-    fn mark(&self) -> u64 {
-        self.ensemble.mark()
-    }
+    forward_staged!(self => self.ensemble);
 }
 
 impl<P: Decompose + Project<R>, R: Separable> FullInformation for Auto<P, R> {
@@ -187,9 +173,8 @@ impl<P: Decompose + Project<R>, R: Separable> Learner for Member<P, R> {
     }
 
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
-        self.start()
-            .map(|start| bregman::vector::dot(start, losses))
-            .or_else(|| self.learner().expected_loss(losses))
+        let loss = self.learner().expected_loss(losses)?;
+        Some(self.start().map_or(loss, |start| bregman::vector::dot(start, losses)))
     }
 
     fn add_marginals(&self, share: f64, sum: &mut [f64]) {
@@ -210,8 +195,8 @@ impl<P: Decompose + Project<R>, R: Separable> Staged for Member<P, R> {
         self.leave_start();
     }
 
-    fn mark(&self) -> u64 {
-        self.learner().mark()
+    fn structure(&self) -> u64 {
+        self.learner().structure()
     }
 }
 

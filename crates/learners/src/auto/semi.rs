@@ -54,6 +54,7 @@ const MEMBERS: usize = 1 + MEMORIES.len();
 pub struct SemiBanditAuto<P> {
     ensemble: Ensemble<Member<P>>,
     intake: Intake,
+    zeros: Vec<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -106,9 +107,8 @@ impl<P: Decompose + Project<Tsallis> + Project<Entropy> + Clone> SemiBanditAuto<
         for memory in MEMORIES {
             members.push(Member::Leader(Guesser::new(polytope.clone(), memory)?));
         }
-        let mut ensemble = Ensemble::new(members)?;
-        ensemble.floor = FLOOR;
-        Ok(Self { ensemble, intake })
+        let ensemble = Ensemble::with_floor(members, FLOOR)?;
+        Ok(Self { ensemble, zeros: vec![0.0; intake.d], intake })
     }
 
     /// Each member's name, and its chance of making the next decision.
@@ -145,9 +145,11 @@ impl<P: Decompose + Project<Tsallis> + Project<Entropy>> Learner for SemiBanditA
         let guesses = by_role!(&members[1], _ => &[][..], guesser => &guesser.guesses);
         let mut notes: Vec<f64> = chosen.iter().map(|&i| guesses[i]).collect();
         for member in members {
-            let marginals = member.marginals().unwrap_or_default();
-            notes.push(dot(&marginals, guesses));
-            notes.extend(chosen.iter().map(|&i| marginals[i]));
+            notes.push(member.expected_loss(guesses).unwrap_or(f64::NAN));
+            // Adding and taking away leaves exact zeros, and costs a leader only its own concept.
+            member.add_marginals(1.0, &mut self.zeros);
+            notes.extend(chosen.iter().map(|&i| self.zeros[i]));
+            member.add_marginals(-1.0, &mut self.zeros);
         }
         if let Member::Exp3(guard) = &members[0] {
             // On cycles the guard's estimates count its flow, not the part that is played.

@@ -3,6 +3,7 @@ use bregman::{Family, Regularizer, Separable};
 use polytopes::{Polytope, Project, Size, checked_argmin};
 
 use super::Iterate;
+use crate::error::require;
 use crate::{Comparator, Error};
 
 /// What the step rules and the guarantee need to know of the set.
@@ -25,9 +26,14 @@ pub(crate) fn dual_prior(
     prior: Option<&[f64]>,
 ) -> Result<Vec<f64>, Error> {
     let d = polytope.dimension();
-    // On cycles, more weight would only circulate.
-    let mass = if polytope.is_hull() { polytope.size().most().max(1) } else { 1 };
-    let mut dual = vec![regularizer.dual(mass as f64 / d as f64); d];
+    let weight = match polytope.size() {
+        // On cycles, more weight would only circulate.
+        _ if !polytope.is_hull() => 1.0 / d as f64,
+        Size::Exactly(m) => m.max(1) as f64 / d as f64,
+        // Above 1/e, the smallest concepts are farther away than the largest.
+        Size::AtMost(m) => (m.max(1) as f64 / d as f64).min(1.0 / std::f64::consts::E),
+    };
+    let mut dual = vec![regularizer.dual(weight); d];
     if let Some(prior) = prior {
         bregman::Error::check_length(prior, d)?;
         regularizer.mirror_map(prior, &mut dual)?;
@@ -92,6 +98,15 @@ fn radius<R: Separable, P: Polytope>(start: &Iterate<R, P>) -> Result<Option<f64
     if !at_zero.is_finite() {
         return Ok(None);
     }
+    // The radius is a difference of sums over the prior's dual, and must not drown in their rounding.
+    let largest =
+        prior.iter().filter(|dual| dual.is_finite()).fold(0.0, |most, dual| dual.abs().max(most));
+    require(
+        largest <= 1e8,
+        "the prior's largest dual value",
+        largest,
+        "at most 1e8: bring the prior nearer to the polytope",
+    )?;
     let allowed = prior.iter().zip(&start.now.w).filter(|(prior, _)| prior.is_finite());
     let at_start: f64 = allowed.map(|(prior, &w)| r.term(w) - at_zero - prior * w).sum();
     let mut cost: Vec<f64> = prior.iter().map(|prior| prior + at_zero - at_one).collect();

@@ -104,9 +104,10 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
     pub(crate) fn exchange(&mut self, step: f64, archive: &mut Archive) -> Result<(), Error> {
         let zeros = vec![0.0; self.prior.len()];
         if self.form == Form::Lazy {
+            let at_start = self.now.totals == zeros;
             archive.floats("totals", &mut self.now.totals)?;
             // The start is kept to the bit: while an ensemble's members agree, it amplifies any noise.
-            if archive.is_loading() && self.now.totals != zeros {
+            if archive.is_loading() && !(at_start && self.now.totals == zeros) {
                 self.stage(&zeros, 0.0, step)?;
                 self.commit();
             }

@@ -129,7 +129,7 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
                 entries,
                 (options.step, iterate.form, R::FAMILY),
                 &geometry,
-                &iterate.now.w,
+                &iterate.now,
             )?;
             geometry.radius = Some(share.radius(rounds));
             tracking = Some((share, iterate.now.w.clone()));
@@ -274,8 +274,8 @@ impl<R: Separable, P: Project<R> + Decompose> Staged for MirrorDescent<R, P> {
         self.commit_round();
     }
 
-    fn mark(&self) -> u64 {
-        self.identity.mark()
+    fn structure(&self) -> u64 {
+        self.identity.structure
     }
 }
 
@@ -283,6 +283,19 @@ impl<R: Separable, P: Project<R>> Save for MirrorDescent<R, P> {
     fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
         self.identity.exchange(archive)?;
         self.tuner.exchange(archive)?;
-        self.iterate.exchange(self.tuner.next_step(), archive)
+        self.iterate.exchange(self.tuner.next_step(), archive)?;
+        if self.geometry.size.is_none() {
+            // A set without concepts has no fingerprint, but another one gives other weights.
+            let mut saved = self.weights().to_vec();
+            archive.floats("point", &mut saved)?;
+            archive.ensure(
+                "point",
+                saved
+                    .iter()
+                    .zip(self.weights())
+                    .all(|(a, b)| (a - b).abs() <= 1e-6 * (1.0 + b.abs())),
+            )?;
+        }
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use bounds::tracking::FixedShare;
 use bregman::Family;
 
 use super::Geometry;
+use super::iterate::Point;
 use crate::error::require;
 use crate::options::LossRange;
 use crate::tuner::{NEEDS_RANGE, Rule};
@@ -67,7 +68,7 @@ pub(super) fn fixed_share(
     entries: u64,
     (step, form, family): (Step, Form, Family),
     geometry: &Geometry,
-    start: &[f64],
+    start: &Point,
 ) -> Result<(FixedShare, u64), Error> {
     let (Step::Horizon(rounds), Form::Active, Family::Entropy, Some(size), true) =
         (step, form, family, geometry.size, geometry.hull)
@@ -79,6 +80,8 @@ pub(super) fn fixed_share(
     if geometry.comparator == crate::Comparator::WithinPrior {
         return Err(Error::Unsupported("tracking needs a prior without zeros"));
     }
-    let least = start.iter().copied().filter(|&w| w > 0.0).fold(1.0, f64::min);
+    // A component that is in no concept does not count, but a weight that has underflowed does.
+    let usable = start.w.iter().zip(&start.dual).filter(|(_, dual)| dual.is_finite());
+    let least = usable.map(|(&w, _)| w).fold(1.0, f64::min);
     Ok((FixedShare::new(geometry.radius.ok_or(NO_RADIUS)?, least, size, entries, rounds)?, rounds))
 }

@@ -180,8 +180,8 @@ impl Staged for ExpandedHedge {
         }
     }
 
-    fn mark(&self) -> u64 {
-        self.identity.mark()
+    fn structure(&self) -> u64 {
+        self.identity.structure
     }
 }
 

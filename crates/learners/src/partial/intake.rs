@@ -16,6 +16,8 @@ pub(crate) struct Intake {
     pub(crate) size: Size,
     range: LossRange,
     clamp: bool,
+    /// −1 if the feedback is rewards, and otherwise 1.
+    sign: f64,
     /// What is taken off each loss, and the most that is then left.
     shift: f64,
     pub(crate) scale: f64,
@@ -47,6 +49,7 @@ impl Intake {
             size,
             range,
             clamp,
+            sign: if options.rewards { -1.0 } else { 1.0 },
             shift,
             scale,
             losses,
@@ -65,7 +68,7 @@ impl Intake {
 
     /// The losses of a failed decision.
     pub(crate) fn worst(&self, decision: &Decision) -> Vec<f64> {
-        vec![self.range.high; decision.components().len()]
+        vec![self.sign * self.range.high; decision.components().len()]
     }
 
     /// Checks a decision that should have this many notes, and reads what was `seen` into `losses`.
@@ -76,15 +79,18 @@ impl Intake {
         notes: usize,
         seen: &[f64],
     ) -> Result<(), Error> {
-        decision.check(self.mark, self.d, notes)?;
+        self.check(decision, notes)?;
         check_seen(decision, seen)?;
-        let LossRange { low, high } = self.range;
-        self.clamped_now = seen.iter().filter(|loss| !(low..=high).contains(*loss)).count() as u64;
+        let (LossRange { low, high }, sign) = (self.range, self.sign);
+        let seen = seen.iter().map(|value| sign * value);
+        self.clamped_now = seen.clone().filter(|loss| !(low..=high).contains(loss)).count() as u64;
         if self.clamped_now > 0 && !self.clamp {
-            self.range.check(decision.components().iter().copied().zip(seen.iter().copied()))?;
+            self.range
+                .check(decision.components().iter().copied().zip(seen.clone()))
+                .map_err(|error| self.reword(error))?;
         }
         self.losses.clear();
-        self.losses.extend(seen.iter().map(|loss| loss.clamp(low, high) - self.shift));
+        self.losses.extend(seen.map(|loss| loss.clamp(low, high) - self.shift));
         Ok(())
     }
 
@@ -96,17 +102,31 @@ impl Intake {
         notes: usize,
         value: f64,
     ) -> Result<f64, Error> {
-        decision.check(self.mark, self.d, notes)?;
-        let count = decision.components().len() as f64;
+        self.check(decision, notes)?;
+        let (count, value) = (decision.components().len() as f64, self.sign * value);
         let (low, high) = (count * self.range.low, count * self.range.high);
         // A sum of losses at the ends of the range may round past them.
         let rounding = f64::EPSILON * count * low.abs().max(high.abs());
         let inside = (low - rounding..=high + rounding).contains(&value);
         if !(inside || self.clamp && value.is_finite()) {
-            return Err(Error::TotalOutOfRange { value, low, high });
+            return Err(self.reword(Error::TotalOutOfRange { value, low, high }));
         }
         self.clamped_now = u64::from(!inside);
         Ok(value.clamp(low, high) - count * self.shift)
+    }
+
+    #[inline]
+    fn check(&self, decision: &Decision, notes: usize) -> Result<(), Error> {
+        if decision.round > self.rounds {
+            return Err(Error::Unsupported(
+                "the decision is newer than the learner: was its latest state restored?",
+            ));
+        }
+        decision.check(self.mark, self.d, notes)
+    }
+
+    fn reword(&self, error: Error) -> Error {
+        if self.sign < 0.0 { error.in_rewards() } else { error }
     }
 
     /// Counts the decision last read as learned from.

@@ -135,6 +135,9 @@ fn the_guarantee_stays_true_when_losses_come_late_and_out_of_order() {
     check(&sets, component_hedge(sets, Options::default()).unwrap());
     check(&sets, ExpandedHedge::new(&sets, Options::default()).unwrap());
     check(&sets, Auto::new(sets).unwrap());
+    let members: Vec<Box<dyn Staged>> =
+        vec![Box::new(Auto::new(sets).unwrap()), Box::new(Leader::new(sets).unwrap())];
+    check(&sets, Ensemble::new(members).unwrap());
     check(&grid(3, true), Auto::new(grid(3, true)).unwrap());
 }
 
@@ -162,8 +165,7 @@ fn fixed_share_follows_switches_that_plain_hedge_misses() {
 #[test]
 fn rewards_are_losses_with_the_sign_turned_and_errors_speak_of_rewards() {
     let (arms, rng) = (Simplex::new(2).unwrap(), &mut generator(6));
-    let mut learner =
-        Rewards::new(exp3(arms, Options::default().reward_range(0.0..=10.0)).unwrap());
+    let mut learner = exp3(arms, Options::default().reward_range(0.0..=10.0)).unwrap();
     for _ in 0..1000 {
         let decision = learner.decide(rng).unwrap();
         if decision.components() == [0] {
@@ -177,4 +179,42 @@ fn rewards_are_losses_with_the_sign_turned_and_errors_speak_of_rewards() {
     let decision = learner.decide(rng).unwrap();
     let refusal = learner.observe(decision, &[11.0]).unwrap_err().to_string();
     assert!(refusal.ends_with("is 11.0, outside the declared range 0.0 to 10.0"), "{refusal}");
+}
+
+#[test]
+fn combinations_that_would_make_a_false_claim_make_none() {
+    let tracking = Options::default().step(Step::Horizon(99)).range(0.0..=1.0).tracking(1);
+    assert_eq!(Delayed::new(hedge(2, tracking.clone()).unwrap()).guarantee().bound(), None);
+    assert!(hedge(2, tracking.prior([1e300, 1e-300])).is_err());
+    let leader = |m| Leader::new(MSet::exactly(4, m).unwrap()).unwrap();
+    assert!(Ensemble::new(vec![leader(1), leader(3)]).is_err());
+    let two = Simplex::new(2).unwrap();
+    assert!(regularized_leader(Euclidean, two, Options::default().prior([1e16; 2])).is_err());
+    assert!(regularized_leader(Tsallis, two, Options::default().prior([1e-40; 2])).is_err());
+    assert_eq!(Auto::new(two).unwrap().expected_loss(&[1.0; 3]), None);
+}
+
+#[test]
+fn state_is_not_restored_backward_or_onto_another_set() {
+    let mut learner = Auto::new(Simplex::new(2).unwrap()).unwrap();
+    let saved = learner.save().unwrap();
+    learner.update(&[0.0, 1.0]).unwrap();
+    assert!(learner.restore(&saved).is_err());
+
+    let lazy = fixed(1.0).form(Form::Lazy);
+    let mut free =
+        MirrorDescent::on_set(Euclidean, polytopes::WholeSpace, &[0.5; 2], 1.0, lazy.clone())
+            .unwrap();
+    free.update(&[0.3, -0.9]).unwrap();
+    let bound =
+        MirrorDescent::on_set(Euclidean, Simplex::new(2).unwrap(), &[0.5; 2], 1.0, lazy).unwrap();
+    assert!(bound.restore(&free.save().unwrap()).is_err());
+}
+
+#[test]
+fn rewards_may_come_late() {
+    let mut learner = Rewards::new(Delayed::new(Auto::new(Simplex::new(2).unwrap()).unwrap()));
+    let open = [(); 3].map(|()| learner.decide(&mut generator(7)).unwrap());
+    open.into_iter().rev().for_each(|decision| learner.update(decision, &[1.0, 5.0]).unwrap());
+    assert!(learner.marginals().unwrap()[1] > 0.9);
 }
