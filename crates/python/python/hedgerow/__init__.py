@@ -1,0 +1,45 @@
+"""Online learning over experts, subsets, routes, assignments and trees, with proved bounds."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._compare import CustomLearner, compare
+from ._hedgerow import ADVERSARIES, LEARNERS, Decision, Learner, OnlinePca, __version__
+from ._result import Comparison
+from ._structures import (
+    Assignments,
+    Explicit,
+    MSet,
+    Oracle,
+    Paths,
+    Simplex,
+    SpanningTrees,
+    Structure,
+)
+
+if TYPE_CHECKING:
+    from . import bounds
+else:
+    # It has no file: loading the compiled module has registered it.
+    bounds = import_module("hedgerow.bounds")
+
+__all__ = [
+    "ADVERSARIES",
+    "LEARNERS",
+    "Assignments",
+    "Comparison",
+    "CustomLearner",
+    "Decision",
+    "Explicit",
+    "Learner",
+    "MSet",
+    "OnlinePca",
+    "Oracle",
+    "Paths",
+    "Simplex",
+    "SpanningTrees",
+    "Structure",
+    "__version__",
+    "bounds",
+    "compare",
+]

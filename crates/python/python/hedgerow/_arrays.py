@@ -1,0 +1,22 @@
+"""Turns whatever holds numbers into the arrays that the compiled code reads."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+
+
+def as_floats(values: ArrayLike, ndim: int) -> Floats:
+    """A row-major float64 array of `ndim` dimensions, copied only if `values` is not one."""
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
+        raise ValueError("the array has masked entries, but every entry must be a number")
+    array = np.asarray(values)
+    # NumPy would make floats of dates, text and the real parts of complex numbers.
+    if array.dtype.kind not in "biufO":
+        raise ValueError(f"expected real numbers, but found {array.dtype}")
+    if array.ndim != ndim:
+        raise ValueError(f"expected a {ndim}-dimensional array, but its shape is {array.shape}")
+    try:
+        return np.require(array, np.float64, ["C", "A"])
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"expected real numbers: {error}") from None

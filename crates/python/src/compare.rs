@@ -1,0 +1,174 @@
+//! Every learner with every seed: the loop behind `hedgerow.compare`.
+
+use std::num::NonZero;
+use std::thread::available_parallelism;
+
+use arena::learners::Error;
+use arena::learners::prelude::{Learner as _, Polytope};
+use arena::{Feedback, Name, Run, Settings, Structure};
+use numpy::prelude::*;
+use numpy::{PyArray1, PyArray4};
+use pyo3::prelude::*;
+use pyo3::types::PyString;
+
+use crate::convert::{Matrix, Vector, Whole};
+use crate::error::{carry, invalid, raise, raise_at};
+use crate::game::{Failure, Game, Source, Trace};
+use crate::learner::{Learner, settings};
+use crate::structure::Core;
+use crate::{foreign, workers};
+
+/// A learner to build anew for each seed.
+struct Entrant {
+    label: String,
+    recipe: Recipe,
+    /// Whether every seed gives the same trace, so that one run does for all.
+    repeats: bool,
+}
+
+enum Recipe {
+    Named(Name, Settings),
+    /// A function from a seed to a learner written in Python.
+    Foreign(Py<PyAny>, Feedback),
+}
+
+/// An array of learner by seed by checkpoint by (loss, regret, bound).
+#[pyfunction]
+#[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
+pub fn play<'py>(
+    seeds: Vec<Whole<u64>>,
+    structure: &Core,
+    learners: Vec<(String, Bound<'py, PyAny>)>,
+    losses: &Bound<'py, PyAny>,
+    checkpoints: Vec<Whole<u64>>,
+    feedback: &str,
+    loss_range: Option<Vector<'_>>,
+    threads: Option<Whole>,
+) -> PyResult<Bound<'py, PyArray4<f64>>> {
+    let (py, structure, table) = (losses.py(), &structure.0, &mut None);
+    let checkpoints: Vec<u64> = checkpoints.iter().map(|rounds| rounds.0).collect();
+    let source = source(losses, table, structure.dimension())?;
+    let game = Game { structure, source, checkpoints: &checkpoints };
+    let settings = Settings { horizon: Some(game.rounds()), ..settings(feedback, loss_range)? };
+    let enter = |(label, learner)| Entrant::new(label, &learner, &game, &settings);
+    let entrants = learners.into_iter().map(enter).collect::<PyResult<Vec<_>>>()?;
+
+    let runs = |entrant: &Entrant| seeds.len().min(if entrant.repeats { 1 } else { usize::MAX });
+    let jobs = entrants.iter().flat_map(|e| seeds[..runs(e)].iter().map(move |seed| (e, seed.0)));
+    // Users' code stays on this thread, in a fixed order: it need not be thread-safe, and threads
+    // would only fight over the GIL.
+    let calls_python = |entrant: &Entrant| {
+        matches!(entrant.recipe, Recipe::Foreign(..)) || matches!(structure, Structure::Oracle(_))
+    };
+    let (here, away): (Vec<_>, Vec<_>) = jobs.partition(|(entrant, _)| calls_python(entrant));
+    let signals = || py.check_signals().map_err(|exception| carry(exception).into());
+    let here = here.iter().map(|(entrant, seed)| entrant.play(&game, *seed, &signals));
+    let mut here = here.collect::<PyResult<Vec<_>>>()?.into_iter();
+    let threads = threads.map_or_else(|| available_parallelism().map_or(1, NonZero::get), |n| n.0);
+    let mut away = workers::map(py, &away, threads.max(1), |(entrant, seed), wanted| {
+        entrant.play(&game, *seed, &|| wanted().then_some(()).ok_or(Error::Unsupported("stopped")))
+    })?
+    .into_iter();
+
+    let mut values = Vec::new();
+    for entrant in &entrants {
+        let traces = if calls_python(entrant) { &mut here } else { &mut away };
+        let traces: Vec<Trace> = traces.take(runs(entrant)).collect();
+        values.extend(traces.iter().cycle().take(seeds.len()).flatten().flatten());
+    }
+    PyArray1::from_vec(py, values).reshape([entrants.len(), seeds.len(), checkpoints.len(), 3])
+}
+
+/// An adversary by name, or rows that `table` then keeps borrowed.
+fn source<'a, 'py>(
+    losses: &Bound<'py, PyAny>,
+    table: &'a mut Option<Matrix<'py>>,
+    d: usize,
+) -> PyResult<Source<'a>> {
+    if let Ok(name) = losses.cast::<PyString>() {
+        return Ok(Source::Adversary(name.to_str()?.parse().map_err(invalid)?));
+    }
+    let table = table.insert(losses.extract()?);
+    match table.columns() {
+        columns if columns == d => Ok(Source::Table(table.values()?)),
+        columns => Err(invalid(format!(
+            "the losses have {columns} columns, but the structure has {d} components"
+        ))),
+    }
+}
+
+impl Entrant {
+    fn new(
+        label: String,
+        learner: &Bound<'_, PyAny>,
+        game: &Game<'_>,
+        shared: &Settings,
+    ) -> PyResult<Self> {
+        let (name, settings) = if let Ok(name) = learner.cast::<PyString>() {
+            (name.to_str()?.parse().map_err(invalid)?, shared.clone())
+        } else if let Ok(model) = learner.cast::<Learner>() {
+            let model = model.try_borrow()?;
+            check_model(&label, &model, game.structure, shared.feedback)?;
+            (model.name, model.settings.clone())
+        } else {
+            let recipe = Recipe::Foreign(learner.clone().unbind(), shared.feedback);
+            return Ok(Self { label, recipe, repeats: false });
+        };
+        let player = name
+            .build(game.structure, &settings)
+            .map_err(|error| raise_at(format_args!("{label}: "), error))?;
+        let draws = player.feedback() != Feedback::Full || player.marginals().is_none();
+        Ok(Self {
+            label,
+            recipe: Recipe::Named(name, settings),
+            repeats: !draws && !game.is_random(),
+        })
+    }
+
+    /// One run. `proceed` is asked before each round.
+    fn play(
+        &self,
+        game: &Game<'_>,
+        seed: u64,
+        proceed: &dyn Fn() -> Result<(), Error>,
+    ) -> PyResult<Trace> {
+        let player = match &self.recipe {
+            Recipe::Named(name, settings) => name.build(game.structure, settings).map_err(raise),
+            Recipe::Foreign(build, feedback) => Python::attach(|py| {
+                foreign::player(build.bind(py).call1((seed,))?, game.structure, *feedback)
+            }),
+        }?;
+        let step = |run: &mut Run, losses: &[f64]| {
+            proceed()?;
+            match self.recipe {
+                Recipe::Named(..) => run.play(losses),
+                // A user's learner may count on `decide` coming before each `update`.
+                Recipe::Foreign(..) => run.play_watched(losses, |_, _| {}),
+            }
+        };
+        game.play(Run::new(player, seed), seed, step).map_err(|(round, error): Failure| {
+            raise_at(format_args!("{}, seed {seed}, round {round}: ", self.label), error)
+        })
+    }
+}
+
+/// A `Learner` lends its name and settings, so they must fit the comparison.
+fn check_model(
+    label: &str,
+    model: &Learner,
+    structure: &Structure,
+    feedback: Feedback,
+) -> PyResult<()> {
+    let fingerprint = |structure: &Structure| structure.fingerprint().map_err(raise);
+    let fault = if fingerprint(&model.structure.get().0)? != fingerprint(structure)? {
+        "is on another structure".into()
+    } else if model.settings.feedback != feedback {
+        let (own, shared) = (model.settings.feedback.as_str(), feedback.as_str());
+        format!("takes {own} feedback, but the comparison has feedback={shared:?}")
+    } else if model.rounds > 0 {
+        "has already played; a comparison needs a new learner".into()
+    } else {
+        return Ok(());
+    };
+    Err(invalid(format!("{label} {fault}")))
+}
