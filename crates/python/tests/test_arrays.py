@@ -1,0 +1,79 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import hedgerow as hr
+
+TABLE = np.random.default_rng(0).integers(0, 9, (6, 4)).astype(float)
+
+
+def misaligned(array):
+    return np.frombuffer(b"\0" + array.tobytes(), offset=1).reshape(array.shape)
+
+
+FORMS = {
+    "list": lambda a: a.tolist(),
+    "list of int": lambda a: a.astype(int).tolist(),
+    "int": lambda a: a.astype(np.int32),
+    "float32": lambda a: a.astype(np.float32),
+    "big-endian": lambda a: a.astype(">f8"),
+    "object": lambda a: a.astype(object),
+    "strided": lambda a: np.repeat(a, 2, axis=0)[::2],
+    "reversed": lambda a: a[::-1].copy()[::-1],
+    "transposed": lambda a: a.T.copy().T,
+    "misaligned": misaligned,
+    "pandas": lambda a: pd.DataFrame(a) if a.ndim == 2 else pd.Series(a, index=[3, 2, 1, 0]),
+}
+
+
+@pytest.mark.parametrize("form", FORMS.values(), ids=FORMS)
+def test_every_form_gives_the_same_result(form):
+    sets = hr.MSet(4, 2)
+    assert np.array_equal(sets.project(form(TABLE[0])), sets.project(TABLE[0]))
+    ours, plain = (hr.compare(sets, ["auto"], table) for table in (form(TABLE), TABLE))
+    assert np.array_equal(ours.loss, plain.loss)
+    rows = TABLE > 4
+    assert np.array_equal(
+        hr.Explicit(form(rows * 1.0)).argmin(-TABLE[0]), hr.Explicit(rows).argmin(-TABLE[0])
+    )
+
+
+@pytest.mark.parametrize(
+    "cost",
+    [
+        [1j, 2],
+        ["1", "2"],
+        [None, 1],
+        [10**400, 1],
+        [[1.0, 2.0]],
+        [1.0],
+        [],
+        1.0,
+        {0: 1.0, 1: 2.0},
+        np.array([1, 2], "datetime64[D]"),
+        np.ma.array([1.0, 2.0], mask=[True, False]),
+    ],
+    ids=lambda cost: repr(cost)[:20],
+)
+def test_what_is_not_a_vector_of_numbers_is_refused(cost):
+    with pytest.raises(ValueError):
+        hr.Simplex(2).argmin(cost)
+
+
+def test_contiguous_floats_are_not_copied():
+    def peak(call, array):
+        tracemalloc.start()
+        call(array)
+        size = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return size
+
+    experts, table = hr.Simplex(100_000), np.ones((2, 100_000))
+    for call, array in [
+        (experts.argmin, table[0]),
+        (hr.Learner(experts).update, table[0]),
+        (lambda losses: hr.compare(experts, ["leader"], losses), table),
+    ]:
+        assert peak(call, array) < array.nbytes / 10 < peak(call, array.astype(np.float32))
