@@ -38,6 +38,9 @@ def fresh_objects() -> dict[str, Any]:
     return {
         "LOSSES": LOSSES,
         "losses": np.array(LOSSES),
+        "integers": np.argsort(np.argsort(LOSSES)),
+        "float32": np.array(LOSSES, np.float32),
+        "strided": np.repeat(LOSSES, 2)[::2],
         "w": np.full(10, 0.3),
         "sets": sets,
         "hedge": hr.Learner(sets, "component-hedge"),
@@ -80,6 +83,8 @@ def main() -> None:
     for call, statement in STATEMENTS.items():
         rust, python = 1e9 * in_rust(call), 1e9 * in_python(statement, CALLS)
         print(f"{call:10} {rust:7.0f} {python:7.0f} {python - rust:7.0f}")
+    for form in "LOSSES", "integers", "float32", "strided":
+        print(f"argmin of {form}: {1e9 * in_python(f'sets.argmin({form})', CALLS):.0f} ns")
     ours, theirs = (1e9 * in_python(s, RIVER_CALLS) for s in (STATEMENTS["exp3"], RIVER))
     print(f"Exp3 round: {ours:.0f} ns; river {version('river')}: {theirs:.0f} ns", end=", ")
     print(f"{theirs / ours:.1f} times as long")

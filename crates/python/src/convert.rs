@@ -2,7 +2,7 @@
 
 use numpy::ndarray::Dimension;
 use numpy::prelude::*;
-use numpy::{Ix1, Ix2, PyArray, PyArray1, PyReadonlyArray};
+use numpy::{Element, Ix1, Ix2, PyArray, PyArray1, PyReadonlyArray};
 use pyo3::exceptions::PyOverflowError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyList};
@@ -38,19 +38,22 @@ impl<'py, D: Dimension> FromPyObject<'_, 'py> for Array<'py, D> {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        // A subclass, such as a masked array, may mean something other than its memory.
-        if let Ok(array) = object.cast_exact::<PyArray<f64, D>>()
-            && array.is_c_contiguous()
-            && array.is_aligned()
-        {
-            return Ok(Self(array.try_readonly()?));
+        if let Some(array) = Self::in_place(object) {
+            return Ok(array);
         }
         let arrays = object.py().import("hedgerow._arrays")?;
         Ok(Self(arrays.call_method1("as_floats", (object, D::NDIM))?.extract()?))
     }
 }
 
-impl<D: Dimension> Array<'_, D> {
+impl<'py, D: Dimension> Array<'py, D> {
+    fn in_place(object: Borrowed<'_, 'py, PyAny>) -> Option<Self> {
+        // A subclass, such as a masked array, may mean something other than its memory.
+        let array = object.cast_exact::<PyArray<f64, D>>().ok()?;
+        (array.is_c_contiguous() && array.is_aligned())
+            .then(|| array.try_readonly().ok().map(Self))?
+    }
+
     pub fn values(&self) -> PyResult<&[f64]> {
         self.0.as_slice().map_err(invalid)
     }
@@ -62,22 +65,40 @@ impl Matrix<'_> {
     }
 }
 
-/// A vector. A list of floats is read without a detour through NumPy.
+/// A vector. The common forms that need a copy get it here, since NumPy takes microseconds.
 pub enum Vector<'py> {
     Array(Array<'py, Ix1>),
-    List(Vec<f64>),
+    Copied(Vec<f64>),
 }
 
 impl<'py> FromPyObject<'_, 'py> for Vector<'py> {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        let float = |item: Bound<'_, PyAny>| item.cast::<PyFloat>().ok().map(|item| item.value());
-        match object.cast::<PyList>().ok().and_then(|list| list.iter().map(float).collect()) {
-            Some(values) => Ok(Self::List(values)),
-            None => object.extract().map(Self::Array),
+        if let Some(array) = Array::in_place(object) {
+            return Ok(Self::Array(array));
         }
+        let copied = (object.cast::<PyList>().ok())
+            .and_then(|list| list.iter().map(|item| number(&item)).collect())
+            .or_else(|| copy(object, |value: f64| value))
+            .or_else(|| copy(object, |value: f32| value.into()))
+            .or_else(|| copy(object, |value: i64| value as f64));
+        copied.map_or_else(|| object.extract().map(Self::Array), |values| Ok(Self::Copied(values)))
     }
+}
+
+/// The value of a `float` or an `int`.
+pub fn number(object: &Bound<'_, PyAny>) -> Option<f64> {
+    let plain = object.is_instance_of::<PyFloat>() || object.is_instance_of::<PyInt>();
+    plain.then(|| object.extract().ok())?
+}
+
+fn copy<T: Element + Copy>(
+    object: Borrowed<'_, '_, PyAny>,
+    widen: fn(T) -> f64,
+) -> Option<Vec<f64>> {
+    let array = object.cast_exact::<PyArray1<T>>().ok().filter(|array| array.is_aligned())?;
+    Some(array.try_readonly().ok()?.as_array().iter().copied().map(widen).collect())
 }
 
 impl<'py> Vector<'py> {
@@ -85,9 +106,6 @@ impl<'py> Vector<'py> {
     pub fn or_number(object: &Bound<'py, PyAny>) -> PyResult<Self> {
         if object.is_instance_of::<PyList>() || object.is_instance_of::<PyArray1<f64>>() {
             object.extract()
-        } else if let Some(number) = object.cast::<PyInt>().ok().and_then(|int| int.extract().ok())
-        {
-            Ok(Self::List(vec![number]))
         } else {
             object.py().import("numpy")?.call_method1("atleast_1d", (object,))?.extract()
         }
@@ -96,7 +114,7 @@ impl<'py> Vector<'py> {
     pub fn values(&self) -> PyResult<&[f64]> {
         match self {
             Self::Array(array) => array.values(),
-            Self::List(values) => Ok(values),
+            Self::Copied(values) => Ok(values),
         }
     }
 }

@@ -5,10 +5,10 @@ use arena::learners::prelude::{Learner as _, *};
 use arena::{Name, Player, Settings};
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyFloat};
+use pyo3::types::PyDict;
 
 use crate::Reduced;
-use crate::convert::{Floats, Vector, Whole};
+use crate::convert::{Floats, Vector, Whole, number};
 use crate::decision::Decision;
 use crate::error::{invalid, raise};
 use crate::structure::Core;
@@ -124,10 +124,10 @@ impl Learner {
     /// `seen` has a loss for each of `decision.components` under "semi" feedback, and is their
     /// total under "bandit" feedback. If it is refused, the decision stays open.
     fn observe(&mut self, decision: &mut Decision, seen: &Bound<'_, PyAny>) -> PyResult<()> {
-        let (number, vector);
-        let seen = if let Ok(float) = seen.cast::<PyFloat>() {
-            number = [float.value()];
-            &number
+        let (single, vector);
+        let seen = if let Some(number) = number(seen) {
+            single = [number];
+            &single
         } else {
             vector = Vector::or_number(seen)?;
             vector.values()?

@@ -16,7 +16,8 @@ def misaligned(array):
 FORMS = {
     "list": lambda a: a.tolist(),
     "list of int": lambda a: a.astype(int).tolist(),
-    "int": lambda a: a.astype(np.int32),
+    "int64": lambda a: a.astype(np.int64),
+    "int32": lambda a: a.astype(np.int32),
     "float32": lambda a: a.astype(np.float32),
     "big-endian": lambda a: a.astype(">f8"),
     "object": lambda a: a.astype(object),
@@ -24,6 +25,7 @@ FORMS = {
     "reversed": lambda a: a[::-1].copy()[::-1],
     "transposed": lambda a: a.T.copy().T,
     "misaligned": misaligned,
+    "packed field": lambda a: np.rec.fromarrays([a.astype("i1"), a]).view(np.ndarray)["f1"],
     "pandas": lambda a: pd.DataFrame(a) if a.ndim == 2 else pd.Series(a, index=[3, 2, 1, 0]),
 }
 
@@ -62,7 +64,7 @@ def test_what_is_not_a_vector_of_numbers_is_refused(cost):
         hr.Simplex(2).argmin(cost)
 
 
-def test_contiguous_floats_are_not_copied():
+def test_numpy_copies_no_contiguous_floats():
     def peak(call, array):
         tracemalloc.start()
         call(array)
@@ -76,4 +78,4 @@ def test_contiguous_floats_are_not_copied():
         (hr.Learner(experts).update, table[0]),
         (lambda losses: hr.compare(experts, ["leader"], losses), table),
     ]:
-        assert peak(call, array) < array.nbytes / 10 < peak(call, array.astype(np.float32))
+        assert peak(call, array) < array.nbytes / 10 < peak(call, array.astype(np.int32))
