@@ -46,12 +46,16 @@ fn rows_of(name: Name, arena: &Arena, feedback: Feedback) -> Result<Vec<Row>> {
         && arena.coin.is_some();
     Ok(match name {
         Name::Leader => Vec::new(),
-        Name::Auto if on_subsets => {
+        // These games are long, so one structure meets every adversary, and the others one each.
+        Name::Auto if on_subsets && matches!(arena.structure, Structure::MSet(_)) => {
             let all: Vec<Adversary> =
                 plain.cases.iter().map(|case| case.adversary).filter(|a| !a.is_random()).collect();
             vec![plain.on_average(&all, AUTO_ROUNDS)]
         }
-        Name::Auto => vec![plain.on_average(&[Adversary::Const, Adversary::Swap], AUTO_ROUNDS)],
+        Name::Auto => {
+            let rounds = if arena.structure.is_hull() { AUTO_ROUNDS } else { 2 * AUTO_ROUNDS };
+            vec![plain.on_average(&[Adversary::Const], rounds)]
+        }
         Name::Exp3Ix => vec![with_horizon(name, arena)?.on_average(&ADVERSARIES, ROUNDS)],
         _ => {
             let tradeoff = tradeoff(name, arena)?;
