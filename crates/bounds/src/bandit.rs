@@ -4,7 +4,7 @@
 
 use std::f64::consts::E;
 
-use crate::error::{Error, non_negative, require, subset};
+use crate::error::{Error, non_negative, positive, require, subset};
 use crate::{Tradeoff, Tuning, radius, rivals};
 
 /// Component Hedge on importance-weighted losses: regret √(2BdT), or 2√(BdT) without a horizon.
@@ -62,12 +62,20 @@ pub fn exp2(ln_concepts: f64, m: usize, rank: usize, leverage: f64) -> Result<Tr
     Tradeoff::new(ln_concepts, (m as f64).powi(2) * k)
 }
 
-/// What semi-bandit `auto` can lose on its guard in T rounds, when it weighs K `members` and gives
-/// the guard at least the share ρ = `floor`: 2√((1 + 2(e − 2) ln K) vT), where
-/// v = m²(1 + 1/ρ) + m min(d/(1 − ρ), mK/(1 − ρ)).
-pub fn weighing(d: usize, m: usize, members: usize, floor: f64, rounds: u64) -> Result<f64, Error> {
+/// What semi-bandit `auto` can lose on its guard in T rounds, when it weighs K `members` at c = `pace`
+/// times AdaHedge's step, and gives the guard at least the share ρ = `floor`:
+/// (1 + 1/c) √((1 + 2(e − 2) c ln K) vT), where v = m²(1 + 1/ρ) + m min(d, mK)/(1 − ρ).
+pub fn weighing(
+    d: usize,
+    m: usize,
+    members: usize,
+    floor: f64,
+    pace: f64,
+    rounds: u64,
+) -> Result<f64, Error> {
     let rho = require(floor > 0.0 && floor < 1.0, "the floor", floor, "between 0 and 1")?;
     let (ln_k, m) = (radius::m_sets(members, 1)?, m as f64);
     let variance = m * m * (1.0 + 1.0 / rho) + m * (d as f64).min(m * members as f64) / (1.0 - rho);
-    Ok(2.0 * ((1.0 + 2.0 * (E - 2.0) * ln_k) * variance * rounds as f64).sqrt())
+    let c = positive("the pace", pace)?;
+    Ok((1.0 + 1.0 / c) * ((1.0 + 2.0 * (E - 2.0) * c * ln_k) * variance * rounds as f64).sqrt())
 }

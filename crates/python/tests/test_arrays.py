@@ -79,3 +79,20 @@ def test_numpy_copies_no_contiguous_floats():
         (lambda losses: hr.compare(experts, ["leader"], losses), table),
     ]:
         assert peak(call, array) < array.nbytes / 10 < peak(call, array.astype(np.int32))
+
+
+@pytest.mark.parametrize(
+    ("losses", "message"),
+    [
+        ([np.ma.masked_equal([1.0, -999], -999)] * 3, "masked"),
+        (np.array([["1.200", 950], ["1.300", 980]], dtype=object), "text"),
+    ],
+)
+def test_masks_and_text_inside_a_table_are_refused(losses, message):
+    with pytest.raises(ValueError, match=message):
+        hr.compare(hr.Simplex(2), ["leader"], losses)
+
+
+def test_an_oracle_that_maximizes_is_refused():
+    with pytest.raises(ValueError, match="least cost"):
+        hr.Oracle(4, lambda cost: np.argsort(-cost)[:2], m=2)

@@ -13,7 +13,7 @@ use super::row::Row;
 
 const ROUNDS: u64 = 3000;
 /// Its bound has large constants, and is vacuous on shorter games.
-const AUTO_ROUNDS: u64 = 14_000;
+const AUTO_ROUNDS: u64 = 16_000;
 const ADVERSARIES: [Adversary; 3] = [Adversary::Const, Adversary::NarrowGap, Adversary::Late];
 
 pub fn rows() -> Result<Vec<Row>> {
@@ -53,7 +53,8 @@ fn rows_of(name: Name, arena: &Arena, feedback: Feedback) -> Result<Vec<Row>> {
             vec![plain.on_average(&all, AUTO_ROUNDS)]
         }
         Name::Auto => {
-            let rounds = if arena.structure.is_hull() { AUTO_ROUNDS } else { 2 * AUTO_ROUNDS };
+            let rounds =
+                if arena.structure.is_hull() { 3 * AUTO_ROUNDS / 2 } else { 3 * AUTO_ROUNDS };
             vec![plain.on_average(&[Adversary::Const], rounds)]
         }
         Name::Exp3Ix => vec![with_horizon(name, arena)?.on_average(&ADVERSARIES, ROUNDS)],

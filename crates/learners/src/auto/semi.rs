@@ -11,12 +11,16 @@ use super::Ensemble;
 use crate::estimators::{Estimator, ImportanceWeights};
 use crate::learner::forward_learner;
 use crate::partial::{Core, Guesser, Intake, Memory};
+use crate::tuner::Rule;
 use crate::{
     Archive, Bound, Decision, Error, Guarantee, Learner, Options, Refused, Save, SemiBandit, Staged,
 };
 
 /// The least share of the decisions that the guard makes. They are all the exploring that is forced.
 const FLOOR: f64 = 0.02;
+/// The weighing's step, as a part of AdaHedge's. The members' losses are estimates with heavy tails,
+/// and at the full step one unlucky draw can rule a good member out.
+const PACE: f64 = 0.25;
 /// Averages for costs that are noisy, and fading memories for costs that drift while unseen. The
 /// first one's guesses also take the variance out of the members' estimated losses.
 const MEMORIES: [Memory; 7] = [
@@ -107,7 +111,9 @@ impl<P: Decompose + Project<Tsallis> + Project<Entropy> + Clone> SemiBanditAuto<
         for memory in MEMORIES {
             members.push(Member::Leader(Guesser::new(polytope.clone(), memory)?));
         }
-        let ensemble = Ensemble::with_floor(members, FLOOR)?;
+        let mut ensemble = Ensemble::with_floor(members, FLOOR)?;
+        ensemble.hedge.tuner.rule =
+            Rule::Gaps { radius: PACE * bounds::radius::m_sets(MEMBERS, 1)? };
         Ok(Self { ensemble, zeros: vec![0.0; intake.d], intake })
     }
 
@@ -172,7 +178,7 @@ impl<P: Decompose + Project<Tsallis> + Project<Entropy>> Learner for SemiBanditA
 
     fn guarantee(&self) -> Guarantee {
         let Intake { d, size, rounds, scale, .. } = self.intake;
-        let weighing = bandit::weighing(d, size.most(), MEMBERS, FLOOR, rounds)
+        let weighing = bandit::weighing(d, size.most(), MEMBERS, FLOOR, PACE, rounds)
             .unwrap_or(f64::INFINITY)
             * scale;
         let guard = self.ensemble.members()[0].guarantee();

@@ -48,11 +48,21 @@ impl<P: Polytope> ByOracle<P> {
 /// Checks what an adapter needs of the polytope that it wraps.
 pub(crate) fn check_oracle(polytope: &impl Polytope) -> Result<(), Error> {
     crate::polytope::check_dimension(polytope.dimension())?;
-    if polytope.is_hull() {
-        Ok(())
-    } else {
-        Err(Error::Unsupported("the oracle must take costs of any sign"))
+    if !polytope.is_hull() {
+        return Err(Error::Unsupported("the oracle must take costs of any sign"));
     }
+    // An oracle that maximizes would make every regret look good.
+    let cost: Vec<f64> = (0..polytope.dimension()).map(|i| (i as f64 + 1.0).sqrt()).collect();
+    let cost_of = |asked: &[f64]| {
+        Ok::<f64, Error>(checked_argmin(polytope, asked)?.iter().map(|&i| cost[i]).sum())
+    };
+    if cost_of(&cost)? > cost_of(&cost.iter().map(|cost| -cost).collect::<Vec<_>>())? * (1.0 + 1e-9)
+    {
+        return Err(Error::Unsupported(
+            "the oracle must return a concept of least cost, not of greatest",
+        ));
+    }
+    Ok(())
 }
 
 forward_polytope!(ByOracle);

@@ -141,12 +141,5 @@ fn an_oracle_that_answers_out_of_range_is_an_error() {
             Ok(vec![2])
         }
     }
-    assert!(
-        ByOracle::new(Wild)
-            .unwrap()
-            .violation(&[0.5, 0.5])
-            .unwrap_err()
-            .to_string()
-            .contains("oracle")
-    );
+    assert!(ByOracle::new(Wild).err().unwrap().to_string().contains("oracle"));
 }

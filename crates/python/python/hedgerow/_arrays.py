@@ -8,12 +8,15 @@ Floats = NDArray[np.float64]
 
 def as_floats(values: ArrayLike, ndim: int) -> Floats:
     """A row-major float64 array of `ndim` dimensions, copied only if `values` is not one."""
-    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
+    rows = values if ndim == 2 and isinstance(values, list | tuple) else [values]
+    if any(isinstance(row, np.ma.MaskedArray) and np.any(row.mask) for row in rows):
         raise ValueError("the array has masked entries, but every entry must be a number")
     array = np.asarray(values)
     # NumPy would make floats of dates, text and the real parts of complex numbers.
     if array.dtype.kind not in "biufO":
         raise ValueError(f"expected real numbers, but found {array.dtype}")
+    if array.dtype.kind == "O" and any(isinstance(entry, str | bytes) for entry in array.flat):
+        raise ValueError("expected real numbers, but found text")
     if array.ndim != ndim:
         raise ValueError(f"expected a {ndim}-dimensional array, but its shape is {array.shape}")
     try:
