@@ -45,7 +45,7 @@ impl Problem {
             Some(edges) => edges.iter().map(|edge| &edge.name).collect(),
             None => earlier.map(State::headings).unwrap_or_default(),
         };
-        let losses = Losses::open(path, reading, &known)?;
+        let losses = Losses::open(path, reading, &known, earlier.map(|state| state.notation))?;
         // Components follow the edge list or their names, so the columns' order breaks no tie.
         let columns = match list {
             Some((list, _)) => match_columns(&losses, path, &known, list)?,

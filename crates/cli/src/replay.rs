@@ -61,7 +61,7 @@ impl Job<'_> {
             let learned = Saved::of(&mut contest)?;
             // A state that would not load must not replace one that does.
             contest.restore(&learned)?;
-            store.draft(&State::new(setup, problem, file.has_header(), fed, learned))
+            store.draft(&State::new(setup, problem, &file, fed, learned))
         });
         let state = state.transpose()?;
         files.into_iter().flatten().try_for_each(Draft::commit)?;

@@ -170,7 +170,7 @@ fn distinct(names: &[Name]) -> Vec<String> {
 /// Reads the file once through, for its range and its number of rounds.
 fn survey(arguments: &Arguments, problem: &Problem) -> Result<(Range, u64)> {
     let path = arguments.task.losses();
-    let mut losses = Losses::open(path, &arguments.reading, &problem.known)?;
+    let mut losses = Losses::open(path, &arguments.reading, &problem.known, None)?;
     let (mut low, mut high, mut rounds) = (f64::INFINITY, f64::NEG_INFINITY, 0);
     let (mut row, progress) = (Vec::new(), progress("scanned"));
     while losses.read_row(&mut row)? {

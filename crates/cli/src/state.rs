@@ -9,7 +9,7 @@ use arena::learners::polytopes::fingerprint;
 use arena::learners::{Save, Saved};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Losses, Names, key, label, quoted};
+use crate::input::{Losses, Names, Notation, key, label, quoted};
 use crate::output::{Draft, resolve};
 use crate::problem::Problem;
 use crate::setup::Setup;
@@ -25,6 +25,7 @@ pub struct State {
     header: bool,
     /// The name of each component's column.
     columns: Vec<String>,
+    pub notation: Notation,
     pub last_input: Fed,
     learned: Saved,
 }
@@ -48,10 +49,10 @@ impl Fed {
 }
 
 impl State {
-    pub fn new(setup: &Setup, problem: &Problem, header: bool, fed: Fed, learned: Saved) -> Self {
+    pub fn new(setup: &Setup, problem: &Problem, file: &Losses, fed: Fed, learned: Saved) -> Self {
         let columns = (0..problem.columns.len()).map(|i| problem.name(i).clone()).collect();
-        let setup = setup.clone();
-        Self { hedgerow_state: FORMAT, setup, header, columns, last_input: fed, learned }
+        let (setup, header, notation) = (setup.clone(), file.has_header(), file.notation());
+        Self { hedgerow_state: FORMAT, setup, header, columns, notation, last_input: fed, learned }
     }
 
     /// The headers to expect. Positions are left out, or a row `1,2,3` would pass for a header.

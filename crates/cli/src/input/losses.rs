@@ -51,8 +51,13 @@ pub struct Losses {
 
 impl Losses {
     /// Opens a file, or standard input for `-`. A column with a `known` name holds losses,
-    /// whatever it looks like.
-    pub fn open(path: &Path, options: &LossOptions, known: &Names) -> Result<Self> {
+    /// whatever it looks like. `earlier` is the notation of the rows that this file continues.
+    pub fn open(
+        path: &Path,
+        options: &LossOptions,
+        known: &Names,
+        earlier: Option<Notation>,
+    ) -> Result<Self> {
         let mut table = Table::open(path)?;
         let declared = (options.header || options.no_header).then_some(options.header);
         let header = take_header(&mut table, declared, known)?;
@@ -79,7 +84,7 @@ impl Losses {
         losses.sort_columns(options, known)?;
         let Self { table, columns, .. } = &losses;
         let cells = table.sample.iter().flat_map(|row| columns.iter().map(|&i| row.text(i)));
-        losses.notation = Notation::of(cells, table.separator, options.decimal);
+        losses.notation = Notation::of(cells, table.separator, options.decimal, earlier);
         Ok(losses)
     }
 
@@ -163,6 +168,10 @@ impl Losses {
 
     pub fn has_header(&self) -> bool {
         self.has_header
+    }
+
+    pub fn notation(&self) -> Notation {
+        self.notation
     }
 
     pub fn set_aside(&self) -> &[SetAside] {

@@ -16,3 +16,4 @@ pub use edges::{Edge, EdgeColumns, read_edges};
 pub use lines::{is_standard_input, label};
 pub use losses::{LossOptions, Losses};
 pub use names::{Names, key, printable, quoted};
+pub use number::Notation;

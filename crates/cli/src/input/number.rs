@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
 
 use super::names::quoted;
 
@@ -10,7 +11,8 @@ const UNITS: [char; 8] = ['$', '€', '£', 'Ł', '¥', '₹', '₩', '%'];
 const GROUPING: [char; 8] = ['.', ',', ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 /// The decimal mark.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Mark {
     Point,
     Comma,
@@ -34,7 +36,7 @@ impl Readings {
         let digits = negated.or(cell.strip_prefix('+')).unwrap_or(cell).trim_matches(is_padding);
         let sign = if negated.is_some() { -1.0 } else { 1.0 };
         let [point, comma] = ['.', ','].map(|mark| Some(sign * unsigned(digits, mark)?));
-        Self { point, comma, unit }
+        Self { point, comma, unit: unit.map(|unit| if unit == 'Ł' { '£' } else { unit }) }
     }
 
     /// The mark, if only one of them makes a number of the cell.
@@ -82,7 +84,8 @@ pub fn rough_value(cell: &str) -> Option<f64> {
     })
 }
 
-#[derive(Default)]
+/// It is part of the state file, so its fields belong to that format.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Notation {
     /// None until a cell settles it.
     mark: Option<Mark>,
@@ -90,11 +93,13 @@ pub struct Notation {
 }
 
 impl Notation {
-    /// The notation of the sample's `cells`, unless the user has `declared` the mark.
+    /// The notation of the sample's `cells`, unless the user has `declared` the mark. The
+    /// `earlier` rows of a state fix the unit, and the mark if these cells leave it open.
     pub fn of(
         cells: impl Iterator<Item = impl AsRef<str>>,
         separator: u8,
         declared: Option<Mark>,
+        earlier: Option<Self>,
     ) -> Self {
         let (mut mark, mut unit) = (declared, None);
         let (mut any_comma, mut all_points) = (false, true);
@@ -106,6 +111,11 @@ impl Notation {
                 let readings = Readings::of(cell);
                 (mark, unit) = (mark.or(readings.mark()), unit.or(readings.unit));
             }
+        }
+        if let Some(earlier) = earlier {
+            mark = mark.or(earlier.mark);
+            // As in one file, a currency may follow bare numbers, but percentages may not.
+            unit = earlier.unit.or(unit.filter(|&unit| unit != '%'));
         }
         let points_are_usual =
             !any_comma && (separator == b',' || (all_points && separator != b';'));
@@ -160,8 +170,9 @@ impl Notation {
         }
         ensure!(
             readings.unit == self.unit || (readings.unit.is_none() && self.unit != Some('%')),
-            "{} is in another unit than other cells; write all losses in one unit",
-            quoted(cell)
+            "{} is in another unit than other cells, which have {}; write all losses in one unit",
+            quoted(cell),
+            self.unit.map_or("no sign".into(), String::from)
         );
         Ok(value)
     }

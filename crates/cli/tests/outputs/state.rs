@@ -90,6 +90,20 @@ fn the_same_losses_on_another_day_are_new() {
 }
 
 #[test]
+fn the_decimal_mark_and_the_unit_are_remembered() {
+    let folder = Folder::new();
+    folder.report(DAILY, "a\tb\n1.200,5\t9.000\n");
+    folder.report(DAILY, "a\tb\n1\t2\n");
+    assert_eq!(folder.report(DAILY, "a\tb\n1.250\t1.990\n")["best_fixed"]["loss"], 2451.5);
+    for (history, today) in [("5%,2%", "0.05,0.02"), ("5,2", "5%,3%"), ("$5,$2", "€5,€3")] {
+        let folder = Folder::new();
+        folder.report(DAILY, &format!("a,b\n{history}\n"));
+        let error = folder.run(DAILY, &format!("a,b\n{today}\n")).unwrap_err();
+        assert!(error.contains("another unit"), "{error}");
+    }
+}
+
+#[test]
 fn runs_at_once_lose_no_update() {
     let folder = Folder::new();
     folder.write("losses.csv", MINUTES);
