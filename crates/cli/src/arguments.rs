@@ -178,6 +178,23 @@ impl Task {
         }
     }
 
+    /// The subcommand's own options, as a saved state keeps them.
+    pub fn options(&self) -> Vec<String> {
+        let flag = |name, given: bool| format!("{}--{name}", if given { "" } else { "no " });
+        match self {
+            Self::Subset { m, at_most, .. } => vec![format!("-m {m}"), flag("at-most", *at_most)],
+            Self::Route { from, to, undirected, .. } => {
+                vec![
+                    format!("--from {from}"),
+                    format!("--to {to}"),
+                    flag("undirected", *undirected),
+                ]
+            }
+            Self::Pca { k, .. } => vec![format!("-k {k}")],
+            Self::Experts(_) | Self::Tree { .. } | Self::Assign { .. } => Vec::new(),
+        }
+    }
+
     pub fn losses(&self) -> &Path {
         match self {
             Self::Experts(input)

@@ -45,6 +45,7 @@ fn run(arguments: &Arguments) -> Result<()> {
     output::refuse_overwriting_inputs(arguments)?;
     let store = arguments.outputs.state.as_deref().map(Store::open).transpose()?;
     let earlier = store.as_ref().and_then(Store::earlier);
+    earlier.map_or(Ok(()), |state| state.setup.check_task(&arguments.task))?;
     let (problem, losses) = Problem::open(arguments, earlier)?;
     let setup = Setup::new(arguments, &problem, earlier)?;
     let job = Job { arguments, problem: &problem, setup: &setup, store: store.as_ref() };

@@ -8,8 +8,8 @@ use arena::learners::bregman::vector::Summary;
 use arena::{Feedback, Name, Settings};
 use serde::{Deserialize, Serialize};
 
-use crate::arguments::{Arguments, Learning};
-use crate::input::{Losses, is_standard_input};
+use crate::arguments::{Arguments, Learning, Task};
+use crate::input::{Losses, is_standard_input, key};
 use crate::output::progress;
 use crate::problem::{Class, Problem};
 use crate::state::State;
@@ -46,6 +46,7 @@ impl fmt::Display for Range {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Setup {
     task: String,
+    options: Vec<String>,
     pub feedback: String,
     pub rewards: bool,
     learners: Vec<String>,
@@ -64,6 +65,7 @@ impl Setup {
         let partial = feedback != Feedback::Full;
         let mut setup = Self {
             task: arguments.task.name().into(),
+            options: arguments.task.options(),
             feedback: feedback.as_str().into(),
             rewards,
             learners: distinct(&learning.learner),
@@ -113,6 +115,15 @@ impl Setup {
         Ok(setup)
     }
 
+    /// It comes before the files are read, since another task would misread them.
+    pub fn check_task(&self, task: &Task) -> Result<()> {
+        check_equal(&format!("hedgerow {}", self.task), &format!("hedgerow {}", task.name()))?;
+        self.options
+            .iter()
+            .zip(task.options())
+            .try_for_each(|(saved, asked)| check_equal(saved, &asked))
+    }
+
     /// What is left out of a continued run is as it was, except what says which problem this is.
     fn check_same(&self, asked: &Self, seed: Option<u64>) -> Result<()> {
         fn option(name: &str, value: Option<impl fmt::Display>) -> String {
@@ -120,7 +131,6 @@ impl Setup {
         }
         let spelled = |setup: &Self| {
             [
-                format!("hedgerow {}", setup.task),
                 option("feedback", Some(&setup.feedback)),
                 option("rewards", setup.rewards.then_some("")),
                 option("learner", Some(setup.learners.join(" --learner "))),
@@ -136,13 +146,10 @@ impl Setup {
         }
         (asked.range, asked.horizon) = (asked.range.or(self.range), asked.horizon.or(self.horizon));
         (asked.clamp, asked.seed) = (asked.clamp || self.clamp, seed.unwrap_or(self.seed));
-        for (saved, asked) in spelled(self).into_iter().zip(spelled(&asked)) {
-            ensure!(
-                saved == asked,
-                "the saved state is from another problem: it has {saved}, but this run has {asked}"
-            );
-        }
-        Ok(())
+        spelled(self)
+            .iter()
+            .zip(spelled(&asked))
+            .try_for_each(|(saved, asked)| check_equal(saved, &asked))
     }
 
     pub fn learners(&self) -> Result<Vec<Name>> {
@@ -160,6 +167,15 @@ impl Setup {
             ..Settings::default()
         })
     }
+}
+
+/// Compares by key, since nodes match in any letter case.
+fn check_equal(saved: &str, asked: &str) -> Result<()> {
+    ensure!(
+        key(saved) == key(asked),
+        "the saved state is from another problem: it has {saved}, but this run has {asked}"
+    );
+    Ok(())
 }
 
 fn distinct(names: &[Name]) -> Vec<String> {

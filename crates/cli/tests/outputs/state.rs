@@ -104,6 +104,23 @@ fn the_decimal_mark_and_the_unit_are_remembered() {
 }
 
 #[test]
+fn another_problem_is_named_by_its_option() {
+    for (first, second, message) in [
+        ("subset losses.csv -m 2", "subset losses.csv -m 3", "has -m 2, but this run has -m 3"),
+        ("subset losses.csv -m 2 --at-most", "subset losses.csv -m 2", "it has --at-most"),
+        ("pca losses.csv -k 2", "pca losses.csv -k 1", "it has -k 2"),
+        (ROUTE, &ROUTE.replace("Home", "Mill"), "it has --from Home"),
+        (ROUTE, &ROUTE.replace("Office", "Mill"), "it has --to Office"),
+        (ROUTE, &format!("{} --undirected", ROUTE.to_lowercase()), "it has no --undirected"),
+    ] {
+        let folder = Folder::new();
+        folder.report(&format!("{first} --state s"), MINUTES);
+        let error = folder.run(&format!("{second} --state s"), MINUTES).unwrap_err();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
 fn runs_at_once_lose_no_update() {
     let folder = Folder::new();
     folder.write("losses.csv", MINUTES);
