@@ -29,13 +29,16 @@ impl Spectrum {
                 expected: "equal to its mirror image",
             });
         }
-        let eigen = SymmetricEigen::try_new(
-            DMatrix::from_column_slice(n, n, matrix),
-            f64::EPSILON,
-            100 * n,
-        );
-        let eigen = eigen.filter(|eigen| eigen.eigenvalues.iter().all(|value| value.is_finite()));
+        // nalgebra judges convergence against the neighboring diagonal entries, which can fail inside a
+        // null space. Shifted to be positive definite, the matrix has none.
+        let scale = if largest > 0.0 { largest } else { 1.0 };
+        let unit = DMatrix::from_column_slice(n, n, matrix) / scale;
+        let shift = 1.0 + unit.norm();
+        let eigen =
+            SymmetricEigen::try_new(unit + DMatrix::identity(n, n) * shift, f64::EPSILON, 100 * n);
         let SymmetricEigen { eigenvalues, eigenvectors } = eigen.ok_or(Error::Eigenvalues)?;
+        let eigenvalues = eigenvalues.map(|value| (value - shift) * largest);
+        Summary::of_finite(eigenvalues.as_slice(), n).or(Err(Error::Eigenvalues))?;
         let mut order: Vec<usize> = (0..n).collect();
         order.sort_by(|&a, &b| eigenvalues[a].total_cmp(&eigenvalues[b]));
         Ok(Self {

@@ -125,7 +125,7 @@ impl<F: FnMut() -> Result<Vec<usize>, Error>> Estimator for GeometricResampling<
 /// let mut estimate = Vec::new();
 /// let mut estimator = LeastSquares::new(&[0.75, 0.0, 0.0, 0.25])?;
 /// estimator.estimate(&Decision::without_probabilities(vec![1]), &3.0, &mut estimate)?;
-/// assert_eq!(estimate, [(0, 0.0), (1, 12.0)]);
+/// assert!(estimate[0] == (0, 0.0) && (estimate[1].1 - 12.0).abs() < 1e-12);
 /// # Ok::<(), learners::Error>(())
 /// ```
 #[cfg(feature = "matrices")]

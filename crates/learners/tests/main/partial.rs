@@ -193,3 +193,21 @@ fn what_has_no_theorem_is_refused() {
     );
     assert!(hedge(2, unit().clamp()).is_err());
 }
+
+#[test]
+fn exp2_works_where_most_edges_are_dead() {
+    // Its matrices then have a large null space, which is hard on an eigenvalue solver.
+    let rng = &mut generator(9);
+    for _ in 0..1500 {
+        let ends = (0..rng.random_range(10..50))
+            .map(|_| (rng.random_range(0..13), rng.random_range(0..13)));
+        let edges: Vec<(usize, usize)> = ends.map(|(a, b)| (a.min(b), a.max(b))).collect();
+        let Ok(paths) = Paths::from_edges(&edges, 0, 12) else { continue };
+        let mut learner = Exp2::new(&paths, unit()).unwrap();
+        for _ in 0..30 {
+            let decision = learner.decide(rng).unwrap();
+            learner.observe(decision, rng.random()).unwrap();
+        }
+        assert!(paths.contains(&learner.marginals().unwrap(), 1e-9));
+    }
+}
