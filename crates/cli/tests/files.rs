@@ -300,3 +300,30 @@ fn a_pound_sign_needs_no_accents_beside_it() {
 fn standard_input_cannot_be_scanned_for_its_range() {
     refused("experts - --feedback semi", CLEAN, "", "pass --range");
 }
+
+#[test]
+fn the_oldest_row_comes_first() {
+    let file = |first, last| format!("date,a,b\n{first},1,2\n{last},2,1\n");
+    for (old, new) in [
+        ("2023-12-31", "2024-01-01"),
+        ("20240131", "20240201"),
+        ("31.01.2024", "01.02.2024"),
+        ("1/2/2024", "1/3/2024"),
+        ("12/31/2023", "1/1/2024"),
+        ("31 Jan 2024", "1 Feb 2024"),
+        ("1704067200", "1704067260"),
+        ("2024-01-01T09:30", "2024-01-01T10:00"),
+    ] {
+        report(EXPERTS, file(old, new), "");
+        refused(EXPERTS, file(new, old), "", "sort it oldest first");
+        report(&format!("{EXPERTS} --skip date"), file(new, old), "");
+    }
+    for (first, last) in [
+        ("01/02/2024", "02/01/2024"),
+        ("02/01/2024", "01/02/2024"),
+        ("23:00", "01:00"),
+        ("1/1/2024 11:00 AM", "1/1/2024 01:00 PM"),
+    ] {
+        report(EXPERTS, file(first, last), "");
+    }
+}

@@ -8,6 +8,7 @@ use arena::learners::{self, bregman, polytopes};
 use clap::Args;
 
 use super::columns::{Reason, SetAside, Watched, classify};
+use super::dates::{Calendar, Stamp};
 use super::header::take_header;
 use super::names::{Names, find_column, nearest, quoted};
 use super::number::{Mark, Notation};
@@ -47,6 +48,12 @@ pub struct Losses {
     watched: Vec<Watched>,
     set_aside: Vec<SetAside>,
     notation: Notation,
+    /// The columns of dates and times.
+    dated: Vec<usize>,
+    calendar: Calendar,
+    /// The dates of the first row, and of the last one read.
+    first_stamp: Stamp,
+    stamp: Stamp,
 }
 
 impl Losses {
@@ -72,6 +79,10 @@ impl Losses {
         };
         let mut losses = Self {
             notation: Notation::default(),
+            dated: Vec::new(),
+            calendar: Calendar::default(),
+            first_stamp: Stamp::default(),
+            stamp: Stamp::default(),
             row: Row::default(),
             has_header: header.is_some(),
             headings,
@@ -85,6 +96,11 @@ impl Losses {
         let Self { table, columns, .. } = &losses;
         let cells = table.sample.iter().flat_map(|row| columns.iter().map(|&i| row.text(i)));
         losses.notation = Notation::of(cells, table.separator, options.decimal, earlier);
+        // Backwards, so that it ends on the first row.
+        for row in losses.table.sample.iter().rev() {
+            losses.first_stamp.set(losses.dated.iter().map(|&i| row.text(i)));
+            losses.calendar.note(losses.first_stamp.day());
+        }
         Ok(losses)
     }
 
@@ -105,6 +121,7 @@ impl Losses {
             let name = if heading.is_empty() { (column + 1).to_string() } else { heading.clone() };
             if let Some(reason) = reason {
                 self.watched.push(Watched::new(column, reason));
+                self.dated.extend((reason == Reason::Dates).then_some(column));
                 if reason != Reason::Empty || !heading.is_empty() {
                     self.set_aside.push(SetAside { column: name, reason });
                 }
@@ -182,9 +199,18 @@ impl Losses {
     pub fn read_row(&mut self, losses: &mut Vec<f64>) -> Result<bool> {
         losses.clear();
         if !self.table.read(&mut self.row)? {
+            ensure!(
+                !self.calendar.falls(&self.first_stamp, &self.stamp),
+                "{} has its newest row first: its dates fall from {} to {}; sort it oldest first, \
+                 or --skip the dates to learn in this order",
+                self.table.label,
+                quoted(self.first_stamp.text()),
+                quoted(self.stamp.text())
+            );
             return Ok(false);
         }
         self.check_width(&self.row)?;
+        self.stamp.set(self.dated.iter().map(|&i| self.row.text(i)));
         for index in 0..self.watched.len() {
             let column = self.watched[index].column;
             let checked = self.watched[index].check(&self.row.text(column));

@@ -1,6 +1,7 @@
 //! Reads the loss file and the edge list, as people save them. docs/files.md has the rules.
 
 mod columns;
+mod dates;
 mod edges;
 mod header;
 mod lines;
