@@ -153,7 +153,7 @@ pub struct Outputs {
     /// Continue from this file if it exists, and save to it; feed only new rows
     #[arg(long, global = true, value_name = "FILE")]
     pub state: Option<PathBuf>,
-    /// Learn from the rows, though they repeat those of the last run
+    /// Learn from the rows, though they seem to have been learned already
     #[arg(long, global = true, requires = "state")]
     pub again: bool,
 }

@@ -10,6 +10,7 @@ mod picture;
 mod problem;
 mod replay;
 mod report;
+mod seen;
 mod setup;
 mod state;
 mod subspaces;

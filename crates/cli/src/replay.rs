@@ -1,17 +1,18 @@
 //! Streams the rows through the learners, then writes and prints the results.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use arena::learners::{Error, Save, Saved};
 
 use crate::arguments::Arguments;
 use crate::decisions::{Decisions, Drawn};
-use crate::input::{Losses, label};
+use crate::input::Losses;
 use crate::output::{self, Draft};
 use crate::picture::Picture;
 use crate::problem::Problem;
 use crate::report::{Choice, Report, Scores};
+use crate::seen::Seen;
 use crate::setup::Setup;
-use crate::state::{Fed, State, Store};
+use crate::state::{State, Store};
 
 /// Learners that play the same rounds, and the best fixed choice that they are measured by.
 pub trait Contest: Save {
@@ -50,7 +51,7 @@ impl Job<'_> {
         let mut picture =
             outputs.plot.as_deref().map(|path| Picture::create(path, &mut contest)).transpose()?;
 
-        let fed = self.stream(&mut contest, &mut file, decisions.as_mut(), picture.as_mut())?;
+        let seen = self.stream(&mut contest, &mut file, decisions.as_mut(), picture.as_mut())?;
 
         let report = Report::new(self, &mut contest, &file, earlier_rounds)?;
         let files = [
@@ -61,7 +62,7 @@ impl Job<'_> {
             let learned = Saved::of(&mut contest)?;
             // A state that would not load must not replace one that does.
             contest.restore(&learned)?;
-            store.draft(&State::new(setup, problem, &file, fed, learned))
+            store.draft(&State::new(setup, problem, &file, seen, learned))
         });
         let state = state.transpose()?;
         files.into_iter().flatten().try_for_each(Draft::commit)?;
@@ -78,22 +79,17 @@ impl Job<'_> {
         file: &mut Losses,
         mut decisions: Option<&mut Decisions>,
         mut picture: Option<&mut Picture>,
-    ) -> Result<Fed> {
+    ) -> Result<Seen> {
         let Self { arguments, problem, setup, store } = *self;
-        let guarded = store.and_then(Store::earlier).filter(|_| !arguments.outputs.again);
+        let earlier = store.and_then(Store::earlier).map(|state| &state.seen);
+        let guarded = earlier.filter(|_| !arguments.outputs.again);
         let (mut row, mut losses, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut fed, progress) = (Fed::default(), output::progress("played"));
+        let mut seen = earlier.map(Seen::continued).unwrap_or_default();
+        let progress = output::progress("played");
         while file.read_row(&mut row)? {
             problem.spread(&row, setup.rewards, &mut losses);
             if store.is_some() {
-                fed.record(&losses, file);
-                ensure!(
-                    guarded.is_none_or(|earlier| earlier.last_input != fed),
-                    "{} repeats the rows of the last run, up to its round {}; feed only new rows, \
-                     or pass --again if these are new",
-                    label(arguments.task.losses()),
-                    fed.rounds
-                );
+                seen.record(&losses, file, guarded).with_context(|| file.line())?;
             }
             contest.play(&losses, decisions.is_some().then_some(&mut drawn)).map_err(|error| {
                 file.blame(if setup.rewards { error.in_rewards() } else { error }, &problem.columns)
@@ -108,6 +104,6 @@ impl Job<'_> {
             }
             progress.inc(1);
         }
-        Ok(fed)
+        Ok(seen)
     }
 }

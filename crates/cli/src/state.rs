@@ -5,13 +5,13 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use arena::learners::polytopes::fingerprint;
 use arena::learners::{Save, Saved};
 use serde::{Deserialize, Serialize};
 
 use crate::input::{Losses, Names, Notation, key, label, quoted};
 use crate::output::{Draft, resolve};
 use crate::problem::Problem;
+use crate::seen::Seen;
 use crate::setup::Setup;
 
 /// The version of the file that this release writes. It reads this and all earlier ones.
@@ -26,33 +26,21 @@ pub struct State {
     /// The name of each component's column.
     columns: Vec<String>,
     pub notation: Notation,
-    pub last_input: Fed,
+    pub seen: Seen,
     learned: Saved,
 }
 
-/// Enough to know some rows again.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-pub struct Fed {
-    pub rounds: u64,
-    fingerprint: u64,
-}
-
-impl Fed {
-    /// Adds the row last read from `file`.
-    pub fn record(&mut self, losses: &[f64], file: &Losses) {
-        let labels = file.labels().flatten().map(|&byte| u64::from(byte));
-        let row = losses.iter().map(|loss| loss.to_bits()).chain(labels);
-        // 52 bits survive any JSON tool.
-        self.fingerprint = fingerprint("row", row.chain([self.fingerprint])) >> 12;
-        self.rounds += 1;
-    }
-}
-
 impl State {
-    pub fn new(setup: &Setup, problem: &Problem, file: &Losses, fed: Fed, learned: Saved) -> Self {
+    pub fn new(
+        setup: &Setup,
+        problem: &Problem,
+        file: &Losses,
+        seen: Seen,
+        learned: Saved,
+    ) -> Self {
         let columns = (0..problem.columns.len()).map(|i| problem.name(i).clone()).collect();
         let (setup, header, notation) = (setup.clone(), file.has_header(), file.notation());
-        Self { hedgerow_state: FORMAT, setup, header, columns, notation, last_input: fed, learned }
+        Self { hedgerow_state: FORMAT, setup, header, columns, notation, seen, learned }
     }
 
     /// The headers to expect. Positions are left out, or a row `1,2,3` would pass for a header.

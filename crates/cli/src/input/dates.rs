@@ -26,6 +26,19 @@ impl Stamp {
         self.0.split('\t').map(day).find(|day| *day != [None; 2]).unwrap_or_default()
     }
 
+    /// Whether it names a moment that comes once, unlike a weekday or a time of day.
+    pub fn is_unique(&self) -> bool {
+        let words = || self.0.split([' ', '\t', 'T']).filter(|word| !word.contains(':'));
+        let is_long =
+            |run: &str| run.parse().is_ok_and(|n: u64| matches!(n, 1900..2200 | 10_000..));
+        // A short year, as in 31/01/24 or 31-Jan-24.
+        let has_three_parts =
+            |word: &str| word.split(['/', '-', '.']).filter(|part| !part.is_empty()).count() == 3;
+        words().flat_map(digits).any(is_long)
+            || words().any(has_three_parts)
+            || self.day() != [None; 2]
+    }
+
     /// Hours, minutes and seconds, on a clock of 24 hours.
     fn clock(&self) -> Option<Vec<&str>> {
         let clock = self.0.split([' ', '\t', 'T']).find(|word| word.contains(':'))?;

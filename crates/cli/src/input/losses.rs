@@ -231,6 +231,16 @@ impl Losses {
         self.watched.iter().map(|watched| self.row.bytes(watched.column))
     }
 
+    /// The last row's dates and times.
+    pub fn stamp(&self) -> &Stamp {
+        &self.stamp
+    }
+
+    /// The file and the last row's line, for a message.
+    pub fn line(&self) -> String {
+        self.table.place(self.row.line)
+    }
+
     fn check_width(&self, row: &Row) -> Result<()> {
         let width = self.headings.len();
         ensure!(

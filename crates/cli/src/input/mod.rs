@@ -13,6 +13,7 @@ mod table;
 mod words;
 
 pub use columns::SetAside;
+pub use dates::{Calendar, Day};
 pub use edges::{Edge, EdgeColumns, read_edges};
 pub use lines::{is_standard_input, label};
 pub use losses::{LossOptions, Losses};

@@ -121,6 +121,52 @@ fn another_problem_is_named_by_its_option() {
 }
 
 #[test]
+fn dates_that_were_learned_are_refused() {
+    let dates: [fn(u32) -> String; 3] = [
+        |t| format!("{}-01-02", 1900 + t),
+        |t| format!("{:02}.02.2024", 10 + t),
+        |t| format!("{t:02}/01/24"),
+    ];
+    for date in dates {
+        let folder = Folder::new();
+        let file = |days: &[u32], loss: u32| {
+            days.iter()
+                .fold("date,a,b\n".into(), |all: String, &t| format!("{all}{},{loss},2\n", date(t)))
+        };
+        for days in [&[1, 2, 3][..], &[4], &[5]] {
+            folder.report(DAILY, &file(days, 1));
+        }
+        for (days, loss) in [(&[1, 2, 3, 4, 5, 6][..], 1), (&[4, 5, 6], 1), (&[2], 1), (&[5], 7)] {
+            let error = folder.run(DAILY, &file(days, loss)).unwrap_err();
+            assert!(error.contains("line 2") && error.contains("--again"), "{error}");
+        }
+        assert_eq!(folder.report(DAILY, &file(&[6], 1))["rounds"], 6);
+        assert_eq!(folder.report(&format!("{DAILY} --again"), &file(&[2], 1))["rounds"], 7);
+    }
+}
+
+#[test]
+fn a_long_history_keeps_the_state_small_and_old_days_out() {
+    let folder = Folder::new();
+    let rows: String = (1000..3000).map(|year| format!("{year}-01-02,1,2\n")).collect();
+    folder.report(DAILY, &format!("date,a,b\n{rows}"));
+    assert!(folder.read("state.json").len() < 20_000);
+    assert!(folder.run(DAILY, "date,a,b\n1500-01-02,1,2\n").unwrap_err().contains("--again"));
+}
+
+#[test]
+fn dates_and_times_that_recur_can_go_on() {
+    let folder = Folder::new();
+    folder.report(DAILY, "date,a,b\n2025-01-06,1,2\n2025-01-06,3,2\n");
+    folder.report(DAILY, "date,a,b\n2025-01-06,5,2\n");
+    let whole_day = "date,a,b\n2025-01-06,1,2\n2025-01-06,3,2\n2025-01-06,5,2\n";
+    assert!(folder.run(DAILY, whole_day).unwrap_err().contains("--again"));
+    let folder = Folder::new();
+    folder.report(DAILY, "weekday,time,a,b\nMon,09:00,1,2\nTue,09:00,3,2\n");
+    folder.report(DAILY, "weekday,time,a,b\nMon,09:00,5,2\n");
+}
+
+#[test]
 fn runs_at_once_lose_no_update() {
     let folder = Folder::new();
     folder.write("losses.csv", MINUTES);
