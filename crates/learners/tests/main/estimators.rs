@@ -1,7 +1,6 @@
 //! Each estimator's mean, summed exactly over all the concepts that can be drawn.
 
 use learners::Explore;
-use learners::decompose::ToTrellis;
 use learners::estimators::*;
 use learners::polytopes::Project;
 
@@ -131,7 +130,7 @@ fn spelled(
 
 #[test]
 fn exploration_has_the_leverage_that_it_claims_and_it_is_near_the_rank() {
-    fn check(polytope: impl Explore + ToTrellis, slack: f64) {
+    fn check(polytope: impl Explore, slack: f64) {
         let (trellis, d) = (polytope.trellis().unwrap(), polytope.dimension());
         let exploration = polytope.exploration(&trellis).unwrap();
         let mixture = Mixture::from_weights(spelled(&trellis, &exploration.log_weights, 0));
