@@ -21,6 +21,21 @@ pub trait Project<R> {
         workspace: &mut Workspace,
     ) -> Result<Convergence, Error>;
 
+    /// Writes the same `w`, and leaves `theta` alone. Some sets do that faster.
+    fn project_weights(
+        &self,
+        regularizer: &R,
+        theta: &[f64],
+        w: &mut [f64],
+        workspace: &mut Workspace,
+    ) -> Result<Convergence, Error> {
+        let mut dual = std::mem::take(&mut workspace.dual);
+        theta.clone_into(&mut dual);
+        let result = self.project(regularizer, &mut dual, w, workspace);
+        workspace.dual = dual;
+        result
+    }
+
     /// Whether costs can pull a point only so far. False for the whole space.
     fn is_bounded(&self) -> bool {
         true
@@ -48,6 +63,7 @@ dyn_clone::clone_trait_object!(Stored);
 pub struct Workspace {
     stored: Option<Box<dyn Stored>>,
     trend: f64,
+    dual: Vec<f64>,
 }
 
 impl Workspace {
