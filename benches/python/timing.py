@@ -56,11 +56,14 @@ def time_solver(
 
     A slow one gets only the first problems, and none is charged for a problem that it misses.
     """
-    solved, start = [], time.perf_counter()
+    solved, times, first = [], [], time.perf_counter()
     for problem, ours in zip(problems, answers, strict=True):
+        start = time.perf_counter()
         x = np.asarray(solve(problem))
+        end = time.perf_counter()
         if residual(x) <= TOLERANCE and np.abs(x.ravel() - ours).max() <= 1e-6:
             solved.append(problem)
-        if time.perf_counter() - start > 1.5:
-            break
+            times.append(end - start)
+        if end - first > 1:
+            return sum(times) / len(times) if times else None
     return best_time(solved, solve) if solved else None

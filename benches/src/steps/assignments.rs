@@ -32,11 +32,17 @@ pub fn projection(bench: &mut Bench) -> Result<()> {
             let mut step = |w: &f64| w.max(1e-60).ln() - 0.5 * rng.random::<f64>();
             points.iter().map(|w| w.iter().map(&mut step).collect()).collect()
         });
-        for (case, thetas) in [("mixed", mixed), ("near a permutation", near), ("late step", late)] {
+        for (case, thetas) in [("mixed", mixed), ("near a permutation", near), ("late step", late)]
+        {
             let (ours, answers) = time_projection(&set, Entropy, &thetas)?;
             let weights = map_all(&thetas, f64::exp);
             let peers = bench.python.time("assignment", n, &weights, &answers)?;
-            bench.report(("Assignment projection", case, n), ours, &peers, [Some(2.0), Some(1.0)])?;
+            bench.report(
+                ("Assignment projection", case, n),
+                ours,
+                &peers,
+                [Some(2.0), Some(1.0)],
+            )?;
         }
     }
     Ok(())

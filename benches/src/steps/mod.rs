@@ -90,7 +90,8 @@ impl Bench {
             }
         };
         let (library, recipe) = (cells(true, targets[0]), cells(false, targets[1]));
-        let line = format!("| {step} | {input} | {size} | {} | {library} | {recipe} |", spell(ours));
+        let line =
+            format!("| {step} | {input} | {size} | {} | {library} | {recipe} |", spell(ours));
         println!("{line}");
         self.lines.push(line);
         Ok(())

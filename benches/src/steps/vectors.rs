@@ -52,7 +52,12 @@ pub fn simplex(bench: &mut Bench) -> Result<()> {
                 ensure!(last.clone().all(|(a, b)| (a - b).abs() < 1e-12), "a peer disagrees");
                 peers.push(Peer::new("optimization_engine", true, seconds));
             }
-            bench.report(("Euclidean simplex", case, d), ours, &peers, [Some(target), Some(2.0)])?;
+            bench.report(
+                ("Euclidean simplex", case, d),
+                ours,
+                &peers,
+                [Some(target), Some(2.0)],
+            )?;
         }
     }
     Ok(())

@@ -166,6 +166,17 @@ macro_rules! project_by {
                 let $structure = self;
                 $polytope.project(regularizer, theta, w, workspace)
             }
+
+            fn project_weights(
+                &self,
+                regularizer: &$regularizer,
+                theta: &[f64],
+                w: &mut [f64],
+                workspace: &mut Workspace,
+            ) -> Result<Convergence, Error> {
+                let $structure = self;
+                $polytope.project_weights(regularizer, theta, w, workspace)
+            }
         }
     };
 }

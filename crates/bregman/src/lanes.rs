@@ -131,18 +131,46 @@ const LN_2: [f64; 2] = [0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10];
 /// Adding this rounds to an integer, and leaves that plus the exponent bias in the low bits.
 const ROUNDER: f64 = (3u64 << 51) as f64 + 1023.0;
 
+/// The even and the odd terms are summed apart, which halves the chain of dependent steps.
 #[inline(always)]
 fn polynomial<S: Simd, const N: usize>(x: Lanes<S>, highest_first: [f64; N]) -> Lanes<S> {
-    let mut value = splat(x.simd, highest_first[0]);
-    for &coefficient in &highest_first[1..] {
-        value = value.mul_add(x, coefficient);
+    let square = x * x;
+    let mut sums = [splat(x.simd, highest_first[0]), splat(x.simd, highest_first[1])];
+    for k in 2..N {
+        sums[k % 2] = sums[k % 2].mul_add(square, highest_first[k]);
     }
-    value
+    sums[N % 2].mul_add(x, sums[1 - N % 2])
 }
 
 /// eˣ on every lane, within an ulp; subnormal results, ±∞ and NaN included.
 #[inline(always)]
 pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    // Selects, unlike `min` and `max`, keep a NaN on every processor.
+    let x = x.simd_lt(-746.0).select(splat(x.simd, -746.0), x);
+    let x = x.simd_gt(710.0).select(splat(x.simd, 710.0), x);
+    let (mantissa, rounded) = exp_in_parts(x);
+    // 2ᵏ in two factors, since it may itself be out of range.
+    let half = (rounded - ROUNDER).mul_add(0.5, ROUNDER);
+    mantissa * power_of_two(half) * power_of_two(rounded - (half - ROUNDER))
+}
+
+/// The same, but faster, for weights relative to the heaviest: x is at most 700 and not NaN. Below
+/// about 1e-308 the result is 0.
+#[inline(always)]
+pub fn exp_normal<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    let (mantissa, rounded) = exp_in_parts(x.max(-709.0));
+    mantissa * power_of_two(rounded)
+}
+
+/// 2ᵏ from k + `ROUNDER`, for k from −1022 to 1023; and 0 for −1023.
+#[inline(always)]
+fn power_of_two<S: Simd>(rounded: Lanes<S>) -> Lanes<S> {
+    Lanes::from_bits(rounded.to_bits() << 52)
+}
+
+/// m and k + `ROUNDER`, where eˣ = m 2ᵏ.
+#[inline(always)]
+fn exp_in_parts<S: Simd>(x: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
     // A Chebyshev fit of (eʳ − 1 − r) / r² on |r| ≤ ln 2 / 2.
     const FIT: [f64; 10] = [
         2.510038549551032e-8,
@@ -156,17 +184,10 @@ pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
         1.6666666666666669e-1,
         5.000000000000001e-1,
     ];
-    // Selects, unlike `min` and `max`, keep a NaN on every processor.
-    let x = x.simd_lt(-746.0).select(splat(x.simd, -746.0), x);
-    let x = x.simd_gt(710.0).select(splat(x.simd, 710.0), x);
     let rounded = x.mul_add(LOG2_E, ROUNDER);
     let k = rounded - ROUNDER;
     let r = k.mul_add(-LN_2[1], k.mul_add(-LN_2[0], x));
-    let mantissa = polynomial(r, FIT).mul_add(r * r, r) + 1.0;
-    // 2ᵏ in two factors, since it may itself be out of range.
-    let half = k.mul_add(0.5, ROUNDER);
-    let other_half = rounded - (half - ROUNDER);
-    mantissa * Lanes::from_bits(half.to_bits() << 52) * Lanes::from_bits(other_half.to_bits() << 52)
+    (polynomial(r, FIT).mul_add(r * r, r) + 1.0, rounded)
 }
 
 /// ln x on every lane, within an ulp; −∞ at 0, and NaN below.

@@ -1,4 +1,4 @@
-use nalgebra::{DMatrix, SymmetricEigen};
+use faer::{Mat, MatRef, Side};
 
 use crate::vector::{Summary, dot};
 use crate::{Entropy, Error, Regularizer, Separable};
@@ -13,7 +13,7 @@ use crate::{Entropy, Error, Regularizer, Separable};
 #[derive(Clone, Debug)]
 pub struct Spectrum {
     values: Vec<f64>,
-    vectors: DMatrix<f64>,
+    vectors: Vec<f64>,
 }
 
 impl Spectrum {
@@ -21,30 +21,26 @@ impl Spectrum {
     pub fn of(matrix: &[f64]) -> Result<Self, Error> {
         let n = matrix.len().isqrt().max(1);
         let largest = Summary::of_finite(matrix, n * n)?.magnitude();
-        let skewed = |&i: &usize| (matrix[i] - matrix[i % n * n + i / n]).abs() > 1e-9 * largest;
-        if let Some(component) = (0..n * n).find(skewed) {
+        let mut pairs = (0..n).flat_map(|i| (i + 1..n).map(move |j| (i * n + j, j * n + i)));
+        let skewed =
+            pairs.find(|&(upper, lower)| (matrix[upper] - matrix[lower]).abs() > 1e-9 * largest);
+        if let Some((component, _)) = skewed {
             return Err(Error::Value {
                 component,
                 value: matrix[component],
                 expected: "equal to its mirror image",
             });
         }
-        // nalgebra judges convergence against the neighboring diagonal entries, which can fail inside a
-        // null space. Shifted to be positive definite, the matrix has none.
+        // At a scale of 1, no square inside the method can overflow or vanish.
         let scale = if largest > 0.0 { largest } else { 1.0 };
-        let unit = DMatrix::from_column_slice(n, n, matrix) / scale;
-        let shift = 1.0 + unit.norm();
-        let eigen =
-            SymmetricEigen::try_new(unit + DMatrix::identity(n, n) * shift, f64::EPSILON, 100 * n);
-        let SymmetricEigen { eigenvalues, eigenvectors } = eigen.ok_or(Error::Eigenvalues)?;
-        let eigenvalues = eigenvalues.map(|value| (value - shift) * largest);
-        Summary::of_finite(eigenvalues.as_slice(), n).or(Err(Error::Eigenvalues))?;
-        let mut order: Vec<usize> = (0..n).collect();
-        order.sort_by(|&a, &b| eigenvalues[a].total_cmp(&eigenvalues[b]));
-        Ok(Self {
-            values: order.iter().map(|&k| eigenvalues[k]).collect(),
-            vectors: eigenvectors.select_columns(&order),
-        })
+        let unit = Mat::from_fn(n, n, |i, j| matrix[j * n + i] / scale);
+        let eigen = unit.self_adjoint_eigen(Side::Lower).or(Err(Error::Eigenvalues))?;
+        let values: Vec<f64> =
+            eigen.S().column_vector().iter().map(|value| value * largest).collect();
+        let mut vectors = Vec::with_capacity(n * n);
+        eigen.U().col_iter().for_each(|column| vectors.extend(column.iter()));
+        let finite = Summary::of_finite(&values, n).and(Summary::of_finite(&vectors, n * n));
+        finite.map(|_| Self { values, vectors }).or(Err(Error::Eigenvalues))
     }
 
     /// The eigenvalues, in increasing order.
@@ -54,18 +50,20 @@ impl Spectrum {
 
     /// The unit eigenvectors, in the same order.
     pub fn vectors(&self) -> std::slice::ChunksExact<'_, f64> {
-        self.vectors.as_slice().chunks_exact(self.values.len())
+        self.vectors.chunks_exact(self.values.len())
     }
 
     /// Writes the `matrix` that has these eigenvectors, but the eigenvalues `values`.
     pub fn compose(&self, values: &[f64], matrix: &mut [f64]) -> Result<(), Error> {
         Summary::of_finite(values, self.values.len())?;
         Error::check_length(matrix, self.vectors.len())?;
-        let mut scaled = self.vectors.clone();
-        scaled.column_iter_mut().zip(values).for_each(|(mut column, &value)| column *= value);
-        let mut product = scaled * self.vectors.transpose();
-        product.fill_upper_triangle_with_lower_triangle();
-        matrix.copy_from_slice(product.as_slice());
+        let n = values.len();
+        let vectors = MatRef::from_column_major_slice(&self.vectors, n, n);
+        let product = Mat::from_fn(n, n, |i, k| vectors[(i, k)] * values[k]) * vectors.transpose();
+        for (k, entry) in matrix.iter_mut().enumerate() {
+            // From one triangle, so that it is exactly symmetric.
+            *entry = product[((k / n).max(k % n), (k / n).min(k % n))];
+        }
         Ok(())
     }
 

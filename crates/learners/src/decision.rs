@@ -1,4 +1,9 @@
+use smallvec::SmallVec;
+
 use crate::Error;
+
+/// A decision among arms then needs no allocation, which would be a third of its cost.
+type Few<T> = SmallVec<[T; 1]>;
 
 /// A chosen concept, with all that feedback on it will need.
 ///
@@ -8,8 +13,8 @@ use crate::Error;
 #[derive(Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Decision {
-    components: Vec<usize>,
-    probabilities: Option<Vec<f64>>,
+    components: Few<usize>,
+    probabilities: Option<Few<f64>>,
     /// The mark of the learner that drew it, and the rounds that it had learned from by then.
     pub(crate) mark: u64,
     pub(crate) round: u64,
@@ -43,35 +48,40 @@ impl Decision {
 
     /// The same where the probabilities are not known.
     pub fn without_probabilities(components: Vec<usize>) -> Self {
-        Self {
-            components,
-            probabilities: None,
-            mark: 0,
-            round: 0,
-            divisors: None,
-            notes: Vec::new(),
-        }
+        Self::unmarked(components.into(), None)
     }
 
     #[inline]
+    fn unmarked(components: Few<usize>, probabilities: Option<Few<f64>>) -> Self {
+        Self { components, probabilities, mark: 0, round: 0, divisors: None, notes: Vec::new() }
+    }
+
+    /// One arm, whose probability is above 0 and at most 1.
+    #[inline]
+    pub(crate) fn of_arm(arm: usize, probability: f64) -> Self {
+        Self::unmarked([arm].into(), Some([probability].into()))
+    }
+
     pub(crate) fn drawn(
         components: Vec<usize>,
         marginal: impl Fn(usize) -> f64,
     ) -> Result<Self, Error> {
         // A projection's tolerance may leave a forced component a hair above 1.
         let rounded = |p: f64| if (1.0..1.001).contains(&p) { 1.0 } else { p };
-        let probabilities: Vec<f64> = components.iter().map(|&i| rounded(marginal(i))).collect();
+        let probabilities: Few<f64> = components.iter().map(|&i| rounded(marginal(i))).collect();
         check_each(&components, &probabilities, 1.0)?;
-        Ok(Self { probabilities: Some(probabilities), ..Self::without_probabilities(components) })
+        Ok(Self::unmarked(components.into(), Some(probabilities)))
     }
 
     /// The chosen components. A route's edges are in travel order.
+    #[inline]
     pub fn components(&self) -> &[usize] {
         &self.components
     }
 
     /// The probability that each of [`components`](Self::components) had of being chosen. Only the
     /// perturbed leader does not know them.
+    #[inline]
     pub fn probabilities(&self) -> Option<&[f64]> {
         self.probabilities.as_deref()
     }

@@ -1,7 +1,6 @@
 use std::borrow::Cow;
 
-use bregman::lanes::sweep;
-use bregman::vector::Summary;
+use bregman::lanes::{prelude::*, splat, sweep};
 use bregman::vectorized;
 use polytopes::{Polytope, checked_argmin};
 use rand::Rng;
@@ -116,11 +115,20 @@ impl<P: Polytope> Staged for Leader<P> {
     fn stage(&mut self, losses: &[f64], _: Option<&[f64]>) -> Result<(), Error> {
         self.choice.staged = None;
         let (d, discount) = (self.totals.len(), self.discount);
-        check_losses(losses, d, self.polytope.is_hull(), None)?;
-        vectorized!(simd => sweep(simd, [&self.totals, losses], [&mut self.staged], #[inline(always)]
-            |[total, loss], [next], _| *next = total * discount + loss
-        ));
-        Summary::of_finite(&self.staged, d).or(Err(Error::Overflow))?;
+        let (reads, hull) = ([&self.totals, losses], self.polytope.is_hull());
+        let finite = vectorized!(simd => {
+            let mut zeros = splat(simd, 0.0);
+            sweep(simd, reads, [&mut self.staged], #[inline(always)] |[total, loss], [next], _| {
+                *next = total * discount + loss;
+                zeros += *next * 0.0;
+            });
+            zeros.reduce_sum() == 0.0
+        });
+        // Finite totals vouch for the losses, which spares each of an ensemble's leaders a pass.
+        if !(finite && hull && losses.len() == d) {
+            check_losses(losses, d, hull, None)?;
+            finite.then_some(()).ok_or(Error::Overflow)?;
+        }
         self.choice.stage(&self.polytope, &self.staged)
     }
 

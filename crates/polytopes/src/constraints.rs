@@ -167,6 +167,6 @@ impl<R: Separable, P: Polytope> Project<R> for ByConstraints<P> {
         w: &mut [f64],
         workspace: &mut Workspace,
     ) -> Result<Convergence, Error> {
-        newton::project(self, regularizer, theta, w, workspace)
+        newton::project(self, regularizer, crate::project::Theta::Replaced(theta), w, workspace)
     }
 }

@@ -1,10 +1,10 @@
 //! Sets for plain online convex optimization. They have projections, but no concepts.
 
+use bregman::Regularizer;
 use bregman::vector::Summary;
-use bregman::{Regularizer, Separable};
 
 use crate::polytope::check_dimension;
-use crate::project::check_arguments;
+use crate::project::project_separable;
 use crate::shift::Capped;
 use crate::{Convergence, Error, Membership, Project, Workspace};
 
@@ -34,19 +34,9 @@ impl Membership for ScaledSimplex {
     }
 }
 
-impl<R: Separable> Project<R> for ScaledSimplex {
-    fn project(
-        &self,
-        regularizer: &R,
-        theta: &mut [f64],
-        w: &mut [f64],
-        _: &mut Workspace,
-    ) -> Result<Convergence, Error> {
-        let summary = check_arguments(theta, w, self.d)?;
-        Capped::simplex(regularizer, self.total).project(theta, w, summary)?;
-        Ok(Convergence::default())
-    }
-}
+project_separable!(ScaledSimplex, |self, regularizer, theta, w, workspace| {
+    Capped::simplex(regularizer, self.total).project(self.d, theta, w, workspace)
+});
 
 /// No constraint beyond the regularizer's own domain. The projection is the conjugate map.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

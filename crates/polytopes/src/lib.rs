@@ -18,6 +18,7 @@ mod oracle;
 pub mod paths;
 mod polytope;
 mod project;
+mod select;
 mod shift;
 mod simplex;
 #[cfg(feature = "trees")]

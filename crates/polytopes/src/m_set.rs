@@ -1,11 +1,11 @@
-use bregman::Separable;
 use bregman::vector::Summary;
 
 use crate::fingerprint::of_indices;
 use crate::polytope::check_dimension;
-use crate::project::check_arguments;
+use crate::project::project_separable;
+use crate::select::cheapest;
 use crate::shift::Capped;
-use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
+use crate::{Error, Membership, Polytope, Size};
 
 /// Subsets of d items. The polytope is {0 ≤ w ≤ 1, Σ w = m}, or the same with Σ w ≤ m.
 ///
@@ -50,18 +50,9 @@ impl Polytope for MSet {
 
     /// The items come in increasing order. Ties go to the lowest index.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
-        Summary::of_finite(cost, self.d)?;
-        let m = self.size.most();
-        let mut ranked = cost.to_vec();
-        let (cheaper, &mut last, _) = ranked.select_nth_unstable_by(m - 1, f64::total_cmp);
-        let mut ties = m - cheaper.iter().filter(|&&cost| cost < last).count();
-        let limit = if self.size == Size::Exactly(m) { f64::INFINITY } else { 0.0 };
-        let mut concept = Vec::with_capacity(m);
-        for (item, &cost) in cost.iter().enumerate() {
-            if cost < limit && (cost < last || (cost == last && ties > 0)) {
-                ties -= usize::from(cost == last);
-                concept.push(item);
-            }
+        let mut concept = cheapest(cost, self.size.most(), Summary::of_finite(cost, self.d)?);
+        if let Size::AtMost(_) = self.size {
+            concept.retain(|&item| cost[item] < 0.0);
         }
         Ok(concept)
     }
@@ -85,20 +76,10 @@ impl Membership for MSet {
     }
 }
 
-impl<R: Separable> Project<R> for MSet {
-    fn project(
-        &self,
-        regularizer: &R,
-        theta: &mut [f64],
-        w: &mut [f64],
-        _: &mut Workspace,
-    ) -> Result<Convergence, Error> {
-        let summary = check_arguments(theta, w, self.d)?;
-        let set = Capped::m_set(regularizer, self.size.most());
-        match self.size {
-            Size::Exactly(_) => set.project(theta, w, summary)?,
-            Size::AtMost(_) => set.project_at_most(theta, w, summary)?,
-        }
-        Ok(Convergence::default())
+project_separable!(MSet, |self, regularizer, theta, w, workspace| {
+    let set = Capped::m_set(regularizer, self.size.most());
+    match self.size {
+        Size::Exactly(_) => set.project(self.d, theta, w, workspace),
+        Size::AtMost(_) => set.project_at_most(self.d, theta, w),
     }
-}
+});

@@ -92,12 +92,68 @@ impl std::fmt::Debug for Workspace {
     }
 }
 
+/// The dual point that one of the two methods of [`Project`] was given.
+pub(crate) enum Theta<'a> {
+    Kept(&'a [f64]),
+    Replaced(&'a mut [f64]),
+}
+
+impl std::ops::Deref for Theta<'_> {
+    type Target = [f64];
+
+    #[inline]
+    fn deref(&self) -> &[f64] {
+        match self {
+            Self::Kept(theta) => theta,
+            Self::Replaced(theta) => theta,
+        }
+    }
+}
+
+/// Writes both methods of [`Project`], for every separable regularizer, from one body on a [`Theta`].
+macro_rules! project_separable {
+    ($set:ty, |$this:ident, $r:ident, $theta:ident, $w:ident, $workspace:ident| $body:expr) => {
+        impl<R: bregman::Separable> crate::Project<R> for $set {
+            crate::project::project_separable!(
+                @project, &mut [f64], Replaced, $this, $r, $theta, $w, $workspace, $body
+            );
+            crate::project::project_separable!(
+                @project_weights, &[f64], Kept, $this, $r, $theta, $w, $workspace, $body
+            );
+        }
+    };
+    (@$name:ident, $slice:ty, $kind:ident,
+     $this:ident, $r:ident, $theta:ident, $w:ident, $workspace:ident, $body:expr) => {
+        fn $name(
+            &$this,
+            $r: &R,
+            $theta: $slice,
+            $w: &mut [f64],
+            $workspace: &mut crate::Workspace,
+        ) -> Result<crate::Convergence, crate::Error> {
+            let $theta = crate::project::Theta::$kind($theta);
+            $body
+        }
+    };
+}
+pub(crate) use project_separable;
+
 /// Checks the arguments of [`Project::project`] for a set of d components.
 #[inline]
 pub(crate) fn check_arguments(theta: &[f64], w: &[f64], d: usize) -> Result<Summary, Error> {
+    check_summarized(theta, w, d, Summary::of(theta))
+}
+
+/// The same, given the summary of `theta`.
+#[inline]
+pub(crate) fn check_summarized(
+    theta: &[f64],
+    w: &[f64],
+    d: usize,
+    summary: Summary,
+) -> Result<Summary, Error> {
     bregman::Error::check_length(theta, d)?;
     bregman::Error::check_length(w, d)?;
-    let summary = Summary::of(theta);
     if summary.sum.is_nan() || summary.high == f64::INFINITY {
         bregman::Error::check_each(theta, "finite or -inf", |theta| theta < f64::INFINITY)?;
     }

@@ -1,9 +1,10 @@
-use bregman::Separable;
 use bregman::vector::Summary;
 
 use crate::fingerprint::of_indices;
 use crate::polytope::check_dimension;
-use crate::{Convergence, Error, Membership, Polytope, Project, ScaledSimplex, Size, Workspace};
+use crate::project::project_separable;
+use crate::shift::Capped;
+use crate::{Error, Membership, Polytope, ScaledSimplex, Size};
 
 /// One of d experts. The polytope is {w ≥ 0, Σ w = 1}.
 ///
@@ -27,10 +28,6 @@ impl Simplex {
     pub fn new(d: usize) -> Result<Self, Error> {
         check_dimension(d)?;
         Ok(Self { d })
-    }
-
-    fn as_set(&self) -> ScaledSimplex {
-        ScaledSimplex { d: self.d, total: 1.0 }
     }
 }
 
@@ -60,18 +57,10 @@ impl Polytope for Simplex {
 
 impl Membership for Simplex {
     fn violation(&self, w: &[f64]) -> Result<f64, Error> {
-        self.as_set().violation(w)
+        ScaledSimplex { d: self.d, total: 1.0 }.violation(w)
     }
 }
 
-impl<R: Separable> Project<R> for Simplex {
-    fn project(
-        &self,
-        regularizer: &R,
-        theta: &mut [f64],
-        w: &mut [f64],
-        workspace: &mut Workspace,
-    ) -> Result<Convergence, Error> {
-        self.as_set().project(regularizer, theta, w, workspace)
-    }
-}
+project_separable!(Simplex, |self, regularizer, theta, w, workspace| {
+    Capped::simplex(regularizer, 1.0).project(self.d, theta, w, workspace)
+});

@@ -15,7 +15,7 @@ pub(super) fn entropy_unconstrained(w: &[f64], losses: &[f64], step: f64) -> f64
         sweep(simd, [w, losses], [], #[inline(always)] |[w, loss], [], real| {
             let x = loss * step;
             // e⁻ˣ − 1 + x, or the upper bound x²/2 where that would cancel.
-            gap += masked(real, w * x.simd_lt(1e-4).select(x * x * 0.5, lanes::exp(-x) - 1.0 + x));
+            gap += masked(real, w * x.simd_lt(1e-4).select(x * x * 0.5, lanes::exp_normal(-x) - 1.0 + x));
         });
         gap.reduce_sum() / step
     })
@@ -34,7 +34,7 @@ pub(super) fn entropy_same_mass(now: &Point, losses: &[f64], low: f64, step: f64
         });
         let (mass, top) = (mass.reduce_sum(), top.reduce_max());
         sweep(simd, [&now.dual, losses], [], #[inline(always)] |[dual, loss], [], real| {
-            remaining += masked(real, lanes::exp(dual - (loss - low) * step - top));
+            remaining += masked(real, lanes::exp_normal(dual - (loss - low) * step - top));
         });
         expected.reduce_sum() + mass * (top + (remaining.reduce_sum() / mass).ln()) / step
     })

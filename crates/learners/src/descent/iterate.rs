@@ -14,8 +14,7 @@ use crate::{Archive, Decision, Error, Form};
 pub(crate) struct Point {
     pub(crate) dual: Vec<f64>,
     pub(crate) w: Vec<f64>,
-    /// In the lazy form, the total losses, and the step that turned them into this point.
-    totals: Vec<f64>,
+    /// The step that led here.
     step: f64,
     /// On a graph with cycles, the part of the flow that is played, once it has been asked for.
     played: OnceLock<Option<Vec<f64>>>,
@@ -33,6 +32,10 @@ pub(crate) struct Iterate<R, P> {
     pub(crate) prior: Vec<f64>,
     pub(crate) now: Point,
     next: Point,
+    /// In the lazy form, the total losses. The staged ones are all of them, or only those that change.
+    totals: Vec<f64>,
+    next_totals: Vec<f64>,
+    changed_totals: Vec<(usize, f64)>,
     /// Whether `next` holds a move that may be committed.
     pub(crate) staged: bool,
     workspace: Workspace,
@@ -47,7 +50,6 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
         let mut now = Point {
             dual: prior.clone(),
             w: vec![0.0; prior.len()],
-            totals,
             step: 0.0,
             played: OnceLock::new(),
         };
@@ -61,6 +63,9 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
             prior,
             now,
             next,
+            totals,
+            next_totals: Vec::new(),
+            changed_totals: Vec::new(),
             staged: false,
             workspace,
             lookahead_workspace,
@@ -69,25 +74,49 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
 
     /// Stages the move for `losses` less `shift`.
     pub(crate) fn stage(&mut self, losses: &[f64], shift: f64, step: f64) -> Result<(), Error> {
-        let Self { now, next, prior, .. } = self;
+        let Self { now, next, prior, totals, next_totals, .. } = self;
         match self.form {
             Form::Active => descend(&now.dual, losses, shift, step, &mut next.dual),
             Form::Lazy => {
-                let (reads, writes) =
-                    ([losses, &now.totals, prior], [&mut next.totals[..], &mut next.dual]);
+                next_totals.resize(totals.len(), 0.0);
+                let (reads, writes) = ([losses, totals, prior], [next_totals, &mut next.dual[..]]);
                 vectorized!(simd => sweep(simd, reads, writes, #[inline(always)]
                     |[loss, total, prior], [next_total, dual], _| {
                         *next_total = total + (loss - shift);
                         *dual = prior - *next_total * step;
                     }
                 ));
-                self.workspace.set_trend(if now.step > 0.0 { step / now.step } else { 1.0 });
             }
         }
-        (next.step, next.played) = (step, OnceLock::new());
-        self.set.project(&self.regularizer, &mut next.dual, &mut next.w, &mut self.workspace)?;
+        self.changed_totals.clear();
+        self.announce(step);
+        let Point { dual, w, .. } = &mut self.next;
+        self.set.project(&self.regularizer, dual, w, &mut self.workspace)?;
         self.staged = true;
         Ok(())
+    }
+
+    /// The same in the lazy form, for a few (component, loss) pairs. The point's dual is left unprojected.
+    pub(crate) fn stage_sparse(&mut self, losses: &[(usize, f64)], step: f64) -> Result<(), Error> {
+        let Self { next, prior, totals, changed_totals, .. } = self;
+        self.next_totals.clear();
+        changed_totals.clear();
+        changed_totals.extend(losses.iter().map(|&(i, loss)| (i, totals[i] + loss)));
+        descend(prior, totals, 0.0, step, &mut next.dual);
+        changed_totals.iter().for_each(|&(i, total)| next.dual[i] = prior[i] - total * step);
+        self.announce(step);
+        let Point { dual, w, .. } = &mut self.next;
+        self.set.project_weights(&self.regularizer, dual, w, &mut self.workspace)?;
+        self.staged = true;
+        Ok(())
+    }
+
+    /// Readies the next point, and tells the projection how its input compares with the last.
+    fn announce(&mut self, step: f64) {
+        if self.form == Form::Lazy {
+            self.workspace.set_trend(if self.now.step > 0.0 { step / self.now.step } else { 1.0 });
+        }
+        (self.next.step, self.next.played) = (step, OnceLock::new());
     }
 
     /// Under entropy, mixes a `share` of the point `start` into the staged one.
@@ -104,10 +133,10 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
     pub(crate) fn exchange(&mut self, step: f64, archive: &mut Archive) -> Result<(), Error> {
         let zeros = vec![0.0; self.prior.len()];
         if self.form == Form::Lazy {
-            let at_start = self.now.totals == zeros;
-            archive.floats("totals", &mut self.now.totals)?;
+            let at_start = self.totals == zeros;
+            archive.floats("totals", &mut self.totals)?;
             // The start is kept to the bit: while an ensemble's members agree, it amplifies any noise.
-            if archive.is_loading() && !(at_start && self.now.totals == zeros) {
+            if archive.is_loading() && !(at_start && self.totals == zeros) {
                 self.stage(&zeros, 0.0, step)?;
                 self.commit();
             }
@@ -131,6 +160,10 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
     pub(crate) fn commit(&mut self) -> bool {
         if self.staged {
             std::mem::swap(&mut self.now, &mut self.next);
+            if !self.next_totals.is_empty() {
+                std::mem::swap(&mut self.totals, &mut self.next_totals);
+            }
+            self.changed_totals.drain(..).for_each(|(i, total)| self.totals[i] = total);
         }
         std::mem::take(&mut self.staged)
     }

@@ -26,8 +26,7 @@ pub(crate) struct Core<R, P> {
 
 #[derive(Clone, Debug)]
 enum Engine<R, P> {
-    /// The iterate, and a vector of zeros in which to spell out an estimate.
-    Dense(Box<Iterate<R, P>>, Vec<f64>),
+    Dense(Box<Iterate<R, P>>),
     /// Entropy on one component at a time needs no pass over all of them. The change is the staged one.
     Arms(Arms, (usize, f64)),
 }
@@ -64,7 +63,7 @@ impl<R: Separable, P: Project<R> + Decompose> Core<R, P> {
         })?;
         let engine = match arms {
             true => Engine::Arms(Arms::new(iterate.now.dual, tuner.next_step()), (0, 0.0)),
-            false => Engine::Dense(Box::new(iterate), vec![0.0; d]),
+            false => Engine::Dense(Box::new(iterate)),
         };
         Ok(Self { engine, tuner, tradeoff, comparator, d, scale })
     }
@@ -72,7 +71,7 @@ impl<R: Separable, P: Project<R> + Decompose> Core<R, P> {
     /// On a graph with cycles, the flow, which is what estimates must be divided by.
     pub(crate) fn flow(&self) -> Option<&[f64]> {
         match &self.engine {
-            Engine::Dense(iterate, _) if !iterate.set.is_hull() => Some(&iterate.now.w),
+            Engine::Dense(iterate) if !iterate.set.is_hull() => Some(&iterate.now.w),
             _ => None,
         }
     }
@@ -86,12 +85,7 @@ impl<R: Separable, P: Project<R> + Decompose> Core<R, P> {
         match (&mut self.engine, estimate) {
             (Engine::Arms(_, staged), &[change]) => *staged = change,
             (Engine::Arms(..), _) => return Err(Error::ForeignDecision),
-            (Engine::Dense(iterate, losses), _) => {
-                estimate.iter().for_each(|&(i, loss)| losses[i] = loss);
-                let staged = iterate.stage(losses, 0.0, step);
-                estimate.iter().for_each(|&(i, _)| losses[i] = 0.0);
-                staged?;
-            }
+            (Engine::Dense(iterate), _) => iterate.stage_sparse(estimate, step)?,
         }
         Ok(())
     }
@@ -101,7 +95,7 @@ impl<R: Separable, P: Project<R> + Decompose> Core<R, P> {
         self.tuner.commit();
         match &mut self.engine {
             Engine::Arms(arms, (arm, loss)) => arms.add(*arm, *loss, self.tuner.next_step()),
-            Engine::Dense(iterate, _) => _ = iterate.commit(),
+            Engine::Dense(iterate) => _ = iterate.commit(),
         }
     }
 }
@@ -111,9 +105,9 @@ impl<R: Separable, P: Project<R> + Decompose> Learner for Core<R, P> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         match &self.engine {
             Engine::Arms(arms, _) => {
-                Decision::drawn(vec![arms.draw(rng)?], |arm| arms.probability(arm))
+                arms.draw(rng).map(|arm| Decision::of_arm(arm, arms.probability(arm)))
             }
-            Engine::Dense(iterate, _) => iterate.decide(rng),
+            Engine::Dense(iterate) => iterate.decide(rng),
         }
     }
 
@@ -124,7 +118,7 @@ impl<R: Separable, P: Project<R> + Decompose> Learner for Core<R, P> {
                 arms.add_probabilities(1.0, &mut marginals);
                 Some(marginals.into())
             }
-            Engine::Dense(iterate, _) => iterate.marginals().map(Cow::Borrowed),
+            Engine::Dense(iterate) => iterate.marginals().map(Cow::Borrowed),
         }
     }
 
@@ -144,7 +138,7 @@ impl<R: Separable, P: Project<R>> Save for Core<R, P> {
         self.tuner.exchange(archive)?;
         let step = self.tuner.next_step();
         match &mut self.engine {
-            Engine::Dense(iterate, _) => iterate.exchange(step, archive),
+            Engine::Dense(iterate) => iterate.exchange(step, archive),
             Engine::Arms(arms, _) => {
                 archive.floats("totals", &mut arms.totals)?;
                 archive.ensure(

@@ -1,17 +1,21 @@
+mod hessian;
 mod matching;
 mod pairs;
+mod scaling;
 
 use std::sync::Arc;
 
-use bregman::Separable;
 use bregman::vector::Summary;
 
+use self::hessian::Hessian;
 use self::matching::Matching;
 use self::pairs::Pairs;
+use self::scaling::Scaling;
 use crate::fingerprint::of_indices;
 use crate::newton::{self, Problem, Rows};
 use crate::polytope::{check_dimension, check_summable};
-use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
+use crate::project::{Theta, project_separable};
+use crate::{Convergence, Error, Membership, Polytope, Size};
 
 /// Ways to fill k slots with distinct items out of n ≥ k: rankings, assignments and permutations.
 ///
@@ -156,16 +160,19 @@ impl Problem for Assignments {
         }
         best.chosen.iter().for_each(|&i| dual[i] = top);
     }
-}
 
-impl<R: Separable> Project<R> for Assignments {
-    fn project(
+    fn shortcut(
         &self,
-        regularizer: &R,
-        theta: &mut [f64],
+        theta: &mut Theta,
         w: &mut [f64],
-        workspace: &mut Workspace,
-    ) -> Result<Convergence, Error> {
-        newton::project(self, regularizer, theta, w, workspace)
+        y: &mut [f64],
+        (_, scaling): &mut (Hessian, Scaling),
+    ) -> Option<Convergence> {
+        let square = self.pairs.dense && self.slots() == self.items();
+        square.then(|| scaling.project(&self.pairs, theta, w, y, self.tolerance))?
     }
 }
+
+project_separable!(Assignments, |self, regularizer, theta, w, workspace| {
+    newton::project(self, regularizer, theta, w, workspace)
+});

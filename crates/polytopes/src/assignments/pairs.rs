@@ -1,5 +1,7 @@
-use bregman::vector::{Summary, add_scaled, dot};
+use bregman::lanes::{fearless_simd::f64x4, prelude::*};
+use bregman::vectorized;
 
+use super::{Hessian, Scaling};
 use crate::newton::{Rows, new_identity};
 
 /// The allowed (slot, item) pairs, as the constraints of the polytope: a row for each slot, and
@@ -13,7 +15,8 @@ pub(crate) struct Pairs {
     /// For each slot, its (item, component) pairs.
     pub(super) by_slot: Vec<Vec<(usize, usize)>>,
     /// Whether these are all pairs in row-major order, which vector code can run along.
-    dense: bool,
+    pub(super) dense: bool,
+    ones: Vec<f64>,
     identity: u64,
 }
 
@@ -25,76 +28,107 @@ impl Pairs {
             .iter()
             .copied()
             .eq((0..slots).flat_map(|slot| (0..items).map(move |item| (slot, item))));
-        Self { slots, items, ends, by_slot, dense, identity: new_identity() }
-    }
-
-    /// Σ over the slot's pairs of `values` times `by_item`.
-    #[inline]
-    fn gather(&self, slot: usize, values: &[f64], by_item: &[f64]) -> f64 {
-        match self.dense {
-            true => dot(&values[slot * self.items..], by_item),
-            false => self.by_slot[slot].iter().map(|&(item, i)| values[i] * by_item[item]).sum(),
+        Self {
+            slots,
+            items,
+            ends,
+            by_slot,
+            dense,
+            ones: vec![1.0; items],
+            identity: new_identity(),
         }
     }
 
-    /// Adds `factor` times the `values` of the slot's pairs to `by_item`.
+    /// The one pass that every product with a matrix of `values` is made of. For each slot, it gives
+    /// `factor` the slot's values times `x`, summed, and adds the values times the result to `sums`.
+    /// Both vectors are by item, and with `SQUARED` the values count squared.
     #[inline]
-    fn scatter(&self, slot: usize, values: &[f64], factor: f64, by_item: &mut [f64]) {
-        match self.dense {
-            true => add_scaled(by_item, factor, &values[slot * self.items..]),
-            false => {
-                self.by_slot[slot].iter().for_each(|&(item, i)| by_item[item] += factor * values[i])
-            }
+    pub(super) fn pass<const SQUARED: bool>(
+        &self,
+        values: &[f64],
+        x: &[f64],
+        sums: &mut [f64],
+        mut factor: impl FnMut(usize, f64) -> f64,
+    ) {
+        if self.dense {
+            let whole = self.slots - self.slots % 4;
+            return vectorized!(simd => {
+                for slot in (0..whole).step_by(4) {
+                    pass_rows::<_, 4, SQUARED>(simd, slot, values, x, sums, &mut factor);
+                }
+                for slot in whole..self.slots {
+                    pass_rows::<_, 1, SQUARED>(simd, slot, values, x, sums, &mut factor);
+                }
+            });
+        }
+        let value = |i: usize| if SQUARED { values[i] * values[i] } else { values[i] };
+        for (slot, pairs) in self.by_slot.iter().enumerate() {
+            let factor = factor(slot, pairs.iter().map(|&(item, i)| value(i) * x[item]).sum());
+            pairs.iter().for_each(|&(item, i)| sums[item] += factor * value(i));
         }
     }
 
     /// Adds to `sums` the total of `values` at each slot and each item.
     fn add_sums(&self, values: &[f64], sums: &mut [f64]) {
         let (by_slot, by_item) = sums.split_at_mut(self.slots);
-        for (slot, sum) in by_slot.iter_mut().enumerate() {
-            *sum += match self.dense {
-                true => Summary::of(&values[slot * self.items..][..self.items]).sum,
-                false => self.by_slot[slot].iter().map(|&(_, i)| values[i]).sum(),
-            };
-            self.scatter(slot, values, 1.0, by_item);
-        }
-    }
-
-    /// Multiplies `x` by the Hessian that is left on the items once the slots are eliminated.
-    fn reduced_product(&self, hessian: &Hessian, x: &[f64], product: &mut [f64]) {
-        let (by_slot, by_item) = hessian.diagonal.split_at(self.slots);
-        product
-            .iter_mut()
-            .zip(by_item.iter().zip(x))
-            .for_each(|(product, (h, x))| *product = h * x);
-        for (slot, pivot) in by_slot.iter().enumerate() {
-            self.scatter(
-                slot,
-                &hessian.slopes,
-                -self.gather(slot, &hessian.slopes, x) / pivot,
-                product,
-            );
-        }
+        self.pass::<false>(values, &self.ones, by_item, |slot, sum| {
+            by_slot[slot] += sum;
+            1.0
+        });
     }
 }
 
-#[derive(Clone, Default)]
-struct Hessian {
-    slopes: Vec<f64>,
-    diagonal: Vec<f64>,
+/// Several rows at once share the loads and stores of the vectors, and hide each other's latency.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "iterator adapters are not always inlined")]
+fn pass_rows<S: Simd, const ROWS: usize, const SQUARED: bool>(
+    simd: S,
+    first: usize,
+    values: &[f64],
+    x: &[f64],
+    sums: &mut [f64],
+    factor: &mut impl FnMut(usize, f64) -> f64,
+) {
+    let n = x.len();
+    let (x, (sums, last_sums)) = (x.as_chunks::<4>(), sums[..n].as_chunks_mut::<4>());
+    let mut rows = [x; ROWS];
+    for r in 0..ROWS {
+        rows[r] = values[(first + r) * n..][..n].as_chunks();
+    }
+    let single = |r: usize, k: usize| rows[r].1[k].powi(1 + i32::from(SQUARED));
+
+    let (mut products, mut factors) = ([f64x4::splat(simd, 0.0); ROWS], [0.0; ROWS]);
+    for k in 0..n / 4 {
+        let x = f64x4::load_array_ref(simd, &x.0[k]);
+        for r in 0..ROWS {
+            products[r] = load::<_, SQUARED>(simd, &rows[r].0[k]).mul_add(x, products[r]);
+        }
+    }
+    for r in 0..ROWS {
+        let product =
+            (0..n % 4).fold(products[r].reduce_sum(), |sum, k| sum + single(r, k) * x.1[k]);
+        factors[r] = factor(first + r, product);
+    }
+    for k in 0..n / 4 {
+        let mut sum = f64x4::load_array_ref(simd, &sums[k]);
+        for r in 0..ROWS {
+            sum = load::<_, SQUARED>(simd, &rows[r].0[k]).mul_add(factors[r], sum);
+        }
+        sum.store_array(&mut sums[k]);
+    }
+    for k in 0..n % 4 {
+        last_sums[k] = (0..ROWS).fold(last_sums[k], |sum, r| sum + factors[r] * single(r, k));
+    }
 }
 
-/// The state of the conjugate gradient method.
-#[derive(Clone, Default)]
-pub(crate) struct Gradients {
-    hessian: Hessian,
-    preconditioner: Vec<f64>,
-    squares: Vec<f64>,
-    vectors: [Vec<f64>; 4],
+#[inline(always)]
+fn load<S: Simd, const SQUARED: bool>(simd: S, values: &[f64; 4]) -> f64x4<S> {
+    let values = f64x4::load_array_ref(simd, values);
+    if SQUARED { values * values } else { values }
 }
 
 impl Rows for Pairs {
-    type Factor = Gradients;
+    type Factor = (Hessian, Scaling);
     const COSTLY_FACTOR: bool = false;
 
     fn identity(&self) -> u64 {
@@ -113,7 +147,7 @@ impl Rows for Pairs {
         let (by_slot, by_item) = y.split_at(self.slots);
         if self.dense {
             let rows = moved.chunks_mut(self.items).zip(dual.chunks(self.items)).zip(by_slot);
-            bregman::vectorized!(_simd => for ((moved, dual), u) in rows {
+            vectorized!(_simd => for ((moved, dual), u) in rows {
                 for ((moved, dual), v) in moved.iter_mut().zip(dual).zip(by_item) {
                     *moved = dual + (u + v);
                 }
@@ -130,63 +164,30 @@ impl Rows for Pairs {
         self.add_sums(w, excess);
     }
 
-    fn factor(&self, slopes: &[f64], damping: &[f64], state: &mut Gradients) -> bool {
-        let Gradients { hessian, preconditioner, squares, vectors } = state;
+    fn factor(&self, slopes: &[f64], damping: &[f64], (hessian, _): &mut Self::Factor) -> bool {
         slopes.clone_into(&mut hessian.slopes);
         damping.clone_into(&mut hessian.diagonal);
         self.add_sums(slopes, &mut hessian.diagonal);
-        // The constraints are redundant, so each pivot needs a margin above its own rounding.
-        hessian.diagonal.iter_mut().for_each(|pivot| *pivot *= 1.0 + 1e-13);
-        squares.clear();
-        squares.extend(slopes.iter().map(|slope| slope * slope));
-        let (by_slot, by_item) = hessian.diagonal.split_at(self.slots);
-        by_item.clone_into(preconditioner);
-        for (slot, pivot) in by_slot.iter().enumerate() {
-            self.scatter(slot, squares, -1.0 / pivot, preconditioner);
-        }
-        preconditioner.iter_mut().zip(by_item).for_each(|(p, h)| *p = p.max(1e-13 * h).recip());
-        vectors.iter_mut().for_each(|vector| vector.resize(self.items, 0.0));
+        hessian.prepare(self);
         true
     }
 
-    fn solve(&self, state: &mut Gradients, x: &mut [f64]) {
-        let Gradients { hessian, preconditioner, vectors, .. } = state;
-        let [residual, scaled, direction, product] = vectors;
-        // Far from the answer a rough direction will do. Near it, this keeps convergence fast.
-        let size = Summary::of(x).magnitude();
-        let goal = size * size.clamp(1e-4, 0.05);
+    fn solve(&self, (hessian, _): &mut Self::Factor, x: &mut [f64]) {
+        let goal = Hessian::goal(bregman::vector::Summary::of(x).magnitude());
         let (by_slot, by_item) = x.split_at_mut(self.slots);
-        residual.copy_from_slice(by_item);
-        for (slot, value) in by_slot.iter().enumerate() {
-            self.scatter(slot, &hessian.slopes, -value / hessian.diagonal[slot], residual);
-        }
-        by_item.fill(0.0);
-        direction.fill(0.0);
-        let mut last = f64::INFINITY;
-        for _ in 0..10 * self.items {
-            scaled
-                .iter_mut()
-                .zip(residual.iter().zip(&*preconditioner))
-                .for_each(|(z, (r, p))| *z = r * p);
-            // A pinned row's residual is no error, since its multiplier is not meant to move.
-            let free = residual.iter().zip(&*preconditioner).filter(|(_, p)| **p > 1e-20);
-            if free.fold(0.0, |most, (r, _)| r.abs().max(most)) <= goal {
-                break;
-            }
-            let energy = dot(residual, scaled);
-            direction.iter_mut().zip(&*scaled).for_each(|(p, z)| *p = z + energy / last * *p);
-            self.reduced_product(hessian, direction, product);
-            let length = energy / dot(direction, product);
-            if !(length > 0.0 && length.is_finite()) {
-                break;
-            }
-            add_scaled(by_item, length, direction);
-            add_scaled(residual, -length, product);
-            last = energy;
-        }
-        for (slot, value) in by_slot.iter_mut().enumerate() {
-            *value =
-                (*value - self.gather(slot, &hessian.slopes, by_item)) / hessian.diagonal[slot];
-        }
+        self.pass::<false>(&hessian.slopes, &self.ones, by_item, |slot, _| {
+            -by_slot[slot] / hessian.diagonal[slot]
+        });
+        // A pinned row's residual is no error, since its multiplier is not meant to move.
+        hessian.solve(self, by_item, |_, residual, pivot| residual.abs() <= goal || pivot > 1e20);
+        self.pass::<false>(
+            &hessian.slopes,
+            by_item,
+            &mut vec![0.0; self.items],
+            |slot, product| {
+                by_slot[slot] = (by_slot[slot] - product) / hessian.diagonal[slot];
+                0.0
+            },
+        );
     }
 }

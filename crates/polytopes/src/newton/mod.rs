@@ -11,13 +11,13 @@ mod sparse;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use bregman::Separable;
 use bregman::vector::Summary;
+use bregman::{Family, Separable};
 
 use self::solver::{Newton, State};
 #[cfg(feature = "constraints")]
 pub(crate) use self::sparse::SparseRows;
-use crate::project::check_arguments;
+use crate::project::{Theta, check_arguments};
 use crate::{Convergence, Error, Polytope, Workspace};
 
 pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-9;
@@ -91,36 +91,57 @@ pub(crate) trait Problem: Polytope {
     /// Moves `dual` by A′y, and writes y, so that a best concept has values near `top` and no value
     /// is far above.
     fn reduce(&self, _top: f64, _dual: &mut [f64], _y: &mut [f64]) {}
+
+    /// A faster way under entropy, from the multipliers `y`, which it replaces. It takes unchecked
+    /// values, and may decline with nothing changed.
+    fn shortcut(
+        &self,
+        _theta: &mut Theta,
+        _w: &mut [f64],
+        _y: &mut [f64],
+        _scratch: &mut <Self::Rows as Rows>::Factor,
+    ) -> Option<Convergence> {
+        None
+    }
 }
 
 pub(crate) fn project<P: Problem, R: Separable>(
     problem: &P,
     regularizer: &R,
-    theta: &mut [f64],
+    mut theta: Theta,
     w: &mut [f64],
     workspace: &mut Workspace,
 ) -> Result<Convergence, Error> {
-    let summary = check_arguments(theta, w, problem.dimension())?;
+    bregman::Error::check_length(&theta, problem.dimension())?;
+    bregman::Error::check_length(w, problem.dimension())?;
     let trend = workspace.take_trend();
     let state = workspace.state::<State<<P::Rows as Rows>::Factor>>();
     let warm = state.adopt(problem.rows().identity(), theta.len(), problem.rows().count());
+    let trend = if warm { trend } else { 0.0 };
+    if R::FAMILY == Family::Entropy
+        && let Some(convergence) =
+            state.try_shortcut(trend, |y, scratch| problem.shortcut(&mut theta, w, y, scratch))
+    {
+        return Ok(convergence);
+    }
+    let summary = check_arguments(&theta, w, problem.dimension())?;
     // In a hull no weight exceeds 1. Around a cycle, one may.
     let ceiling = if problem.is_hull() { 2.0 } else { 1e6 };
     let mut newton = Newton::new(problem.rows(), regularizer, state, ceiling);
     let load = |dual: &mut [f64]| {
-        dual.copy_from_slice(theta);
+        dual.copy_from_slice(&theta);
         problem.unusable().iter().for_each(|&i| dual[i] = f64::NEG_INFINITY);
     };
 
     let tolerance = problem.tolerance();
     let mut converged = false;
     if warm || summary.magnitude() <= MILD {
-        newton.start_warm(load, if warm { trend } else { 0.0 });
+        newton.start_warm(load, trend);
         // A start that is off by nearly a whole unit of weight is worse than a cold one.
         converged = (newton.residual() <= 0.7 || !P::REDUCES) && newton.run(tolerance, 40);
     }
     if !converged {
-        check_feasible(problem, theta)?;
+        check_feasible(problem, &theta)?;
         let reduced = |dual: &mut [f64], y: &mut [f64]| {
             load(dual);
             problem.reduce(regularizer.dual(1.0), dual, y);

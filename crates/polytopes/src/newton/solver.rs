@@ -4,6 +4,7 @@ use bregman::vector::dot;
 
 use super::Rows;
 use super::point::Point;
+use crate::project::Theta;
 use crate::{Convergence, Error};
 
 /// The first trust radius: how far damping lets a multiplier move in one step.
@@ -35,6 +36,19 @@ impl<F: Default> State<F> {
             *self = Self { owner: identity, point, trial, direction, step, ..Self::default() };
         }
         warm
+    }
+
+    /// Lets another method start from the last multipliers times `trend`, and keeps those it finds.
+    pub(super) fn try_shortcut(
+        &mut self,
+        trend: f64,
+        shortcut: impl FnOnce(&mut [f64], &mut F) -> Option<Convergence>,
+    ) -> Option<Convergence> {
+        self.step.iter_mut().zip(&self.point.y).for_each(|(y, last)| *y = trend * last);
+        let convergence = shortcut(&mut self.step, &mut self.factor)?;
+        std::mem::swap(&mut self.point.y, &mut self.step);
+        (self.solved, self.factored) = (Some(self.owner), false);
+        Some(convergence)
     }
 }
 
@@ -124,7 +138,7 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
     pub(super) fn finish(
         self,
         converged: bool,
-        theta: &mut [f64],
+        theta: Theta,
         w: &mut [f64],
     ) -> Result<Convergence, Error> {
         let (point, iterations) = (&self.state.point, self.iterations);
@@ -135,8 +149,10 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
         if !converged {
             return Err(Error::NotConverged { residual: point.residual, iterations });
         }
-        let floor = self.regularizer.dual(0.0);
-        theta.iter_mut().zip(&point.dual).for_each(|(theta, dual)| *theta = dual.max(floor));
+        if let Theta::Replaced(theta) = theta {
+            let floor = self.regularizer.dual(0.0);
+            theta.iter_mut().zip(&point.dual).for_each(|(theta, dual)| *theta = dual.max(floor));
+        }
         w.copy_from_slice(&point.w);
         self.state.solved = Some(self.state.owner);
         Ok(Convergence { residual: point.residual, iterations })

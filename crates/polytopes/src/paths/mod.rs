@@ -5,7 +5,6 @@ mod shortest;
 
 use std::sync::Arc;
 
-use bregman::Separable;
 use bregman::vector::Summary;
 use petgraph::graph::{DiGraph, IndexType, NodeIndex};
 
@@ -15,7 +14,8 @@ use shortest::ShortestPaths;
 use crate::fingerprint::of_indices;
 use crate::newton::{self, Problem, Rows, SparseRows};
 use crate::polytope::{check_dimension, check_summable};
-use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
+use crate::project::project_separable;
+use crate::{Error, Membership, Polytope, Size};
 
 /// The simple paths from a source to a target. The components are the graph's edges.
 ///
@@ -162,14 +162,6 @@ impl Problem for Paths {
     }
 }
 
-impl<R: Separable> Project<R> for Paths {
-    fn project(
-        &self,
-        regularizer: &R,
-        theta: &mut [f64],
-        w: &mut [f64],
-        workspace: &mut Workspace,
-    ) -> Result<Convergence, Error> {
-        newton::project(self, regularizer, theta, w, workspace)
-    }
-}
+project_separable!(Paths, |self, regularizer, theta, w, workspace| {
+    newton::project(self, regularizer, theta, w, workspace)
+});

@@ -16,7 +16,7 @@ use bregman::vector::Summary;
 pub use self::{loads::Loads, loads::NOISE, minor::Edge, minor::Minor, partition::Partition};
 use crate::fingerprint::of_indices;
 use crate::polytope::check_dimension;
-use crate::project::check_arguments;
+use crate::project::{Theta, check_arguments};
 use crate::shift::Capped;
 use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
 
@@ -144,8 +144,8 @@ impl<R: Separable> Project<R> for SpanningTrees {
             dual.extend(minor.edges.iter().map(|edge| theta[edge.id]));
             weights.resize(dual.len(), 0.0);
             let summary = Summary::of(&dual);
-            Capped::simplex(regularizer, (minor.nodes - 1) as f64).project(
-                &mut dual,
+            Capped::simplex(regularizer, (minor.nodes - 1) as f64).project_checked(
+                Theta::Replaced(&mut dual),
                 &mut weights,
                 summary,
             )?;
