@@ -20,14 +20,14 @@ class Peer(NamedTuple):
 
 
 def best_time(inputs: Sequence[Any], call: Callable[[Any], object]) -> float:
-    """Seconds for one call: the least over batches of about 2 ms, each over all the inputs."""
+    """CPU seconds for one call: the least over batches of about 2 ms, each over all the inputs."""
 
     def batch(cycles: int) -> float:
-        start = time.perf_counter()
+        start = time.process_time()
         for _ in range(cycles):
             for x in inputs:
                 call(x)
-        return time.perf_counter() - start
+        return time.process_time() - start
 
     best = spent = batch(1)
     cycles, batches = max(1, int(2e-3 / best)), 1
@@ -56,11 +56,11 @@ def time_solver(
 
     A slow one gets only the first problems, and none is charged for a problem that it misses.
     """
-    solved, times, first = [], [], time.perf_counter()
+    solved, times, first = [], [], time.process_time()
     for problem, ours in zip(problems, answers, strict=True):
-        start = time.perf_counter()
+        start = time.process_time()
         x = np.asarray(solve(problem))
-        end = time.perf_counter()
+        end = time.process_time()
         if residual(x) <= TOLERANCE and np.abs(x.ravel() - ours).max() <= 1e-6:
             solved.append(problem)
             times.append(end - start)

@@ -1,11 +1,12 @@
 use std::hint::black_box;
-use std::time::Instant;
 
-/// Seconds for one call on one of the `inputs`: the least over batches of about 2 ms, each of which
+use cpu_time::ThreadTime;
+
+/// Seconds of CPU for one call on one of the `inputs`: the least over batches of about 2 ms, each of which
 /// cycles through them all. python/timing.py does the same.
 pub fn best_time<I, T>(inputs: &[I], mut call: impl FnMut(&I) -> T) -> f64 {
     let mut batch = |cycles: usize| {
-        let start = Instant::now();
+        let start = ThreadTime::now();
         for _ in 0..cycles {
             inputs.iter().for_each(|input| _ = black_box(call(black_box(input))));
         }

@@ -34,7 +34,7 @@ pub fn projection(bench: &mut Bench) -> Result<()> {
         });
         for (case, thetas) in [("mixed", mixed), ("near a permutation", near), ("late step", late)]
         {
-            let (ours, answers) = time_projection(&set, Entropy, &thetas)?;
+            let (ours, answers) = time_projection(&set, Entropy, &thetas, false)?;
             let weights = map_all(&thetas, f64::exp);
             let peers = bench.python.time("assignment", n, &weights, &answers)?;
             bench.report(

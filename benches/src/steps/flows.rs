@@ -1,7 +1,8 @@
 //! The entropy projection on the unit flows of a grid.
 
 use std::cell::RefCell;
-use std::time::Instant;
+
+use cpu_time::ThreadTime;
 
 use anyhow::Result;
 use learners::polytopes::{Convergence, Error, Project, Workspace};
@@ -31,7 +32,7 @@ pub fn flow(bench: &mut Bench) -> Result<()> {
         }
         cases.push(("cold lognormal", vectors(count, d, || rng.sample(StandardNormal))));
         for (case, thetas) in cases {
-            let (ours, answers) = time_projection(&paths, Entropy, &thetas)?;
+            let (ours, answers) = time_projection(&paths, Entropy, &thetas, true)?;
             let peers = bench.python.time("flow", side, &map_all(&thetas, f64::exp), &answers)?;
             bench.report(("Flow projection", case, side), ours, &peers, [Some(30.0), Some(1.0)])?;
         }
@@ -95,7 +96,7 @@ impl Project<Entropy> for Recorder<'_> {
     ) -> Result<Convergence, Error> {
         let (given, trend) = (theta.to_vec(), workspace.take_trend());
         workspace.set_trend(trend);
-        let clock = Instant::now();
+        let clock = ThreadTime::now();
         let convergence = self.paths.project(&Entropy, theta, w, workspace)?;
         let seconds = clock.elapsed().as_secs_f64();
         let (mut calls, mut start) = (self.calls.borrow_mut(), given.clone());

@@ -108,16 +108,21 @@ fn map_all(inputs: &[Vec<f64>], f: fn(f64) -> f64) -> Vec<Vec<f64>> {
     inputs.iter().map(|x| x.iter().copied().map(f).collect()).collect()
 }
 
-/// Our time for a projection, and our answers. The inputs are unrelated, so the workspace lends its
-/// buffers, but its warm start is of no use.
+/// Our time for a projection, and our answers. With `fresh`, each call gets a new workspace, where an
+/// old one would hold a factor that the peers do not have.
 fn time_projection<R: Separable>(
     set: &(impl Project<R> + Membership),
     regularizer: R,
     thetas: &[Vec<f64>],
+    fresh: bool,
 ) -> Result<(f64, Vec<Vec<f64>>)> {
     let (mut w, mut workspace) = (vec![0.0; thetas[0].len()], Workspace::default());
-    let seconds =
-        best_time(thetas, |theta| set.project_weights(&regularizer, theta, &mut w, &mut workspace));
+    let seconds = best_time(thetas, |theta| {
+        if fresh {
+            workspace = Workspace::default();
+        }
+        set.project_weights(&regularizer, theta, &mut w, &mut workspace)
+    });
     let mut answers = Vec::new();
     for theta in thetas {
         set.project_weights(&regularizer, theta, &mut w, &mut workspace)?;

@@ -39,7 +39,7 @@ pub fn simplex(bench: &mut Bench) -> Result<()> {
     for (case, draw, target) in cases {
         for d in bench.sizes(&SIZES) {
             let inputs = pool(bench, d, draw);
-            let (ours, answers) = time_projection(&Simplex::new(d)?, Euclidean, &inputs)?;
+            let (ours, answers) = time_projection(&Simplex::new(d)?, Euclidean, &inputs, false)?;
             let mut peers = bench.python.time("simplex", d, &inputs, &answers)?;
             // It takes quadratic time when half survive.
             if d <= 10_000 || !case.starts_with("half") {
@@ -74,10 +74,10 @@ pub fn m_set(bench: &mut Bench) -> Result<()> {
         for d in bench.sizes(&SIZES) {
             let (set, thetas) = (MSet::exactly(d, d / 10)?, pool(bench, d, draw));
             let (ours, peers) = if step.starts_with("Euclidean") {
-                let (ours, answers) = time_projection(&set, Euclidean, &thetas)?;
+                let (ours, answers) = time_projection(&set, Euclidean, &thetas, false)?;
                 (ours, bench.python.time("m_set_euclidean", d, &thetas, &answers)?)
             } else {
-                let (ours, answers) = time_projection(&set, Entropy, &thetas)?;
+                let (ours, answers) = time_projection(&set, Entropy, &thetas, false)?;
                 let weights = map_all(&thetas, f64::exp);
                 (ours, bench.python.time("m_set_entropy", d, &weights, &answers)?)
             };

@@ -155,7 +155,9 @@ impl Tuner {
         self.staged.gaps += gap.max(0.0);
         self.staged.rounds += 1;
         check_finite(gap + 4.0 * self.staged.gaps)?;
-        self.staged.next_step = self.rule.step(&self.staged)?;
+        if !matches!(self.rule, Rule::Stages { .. }) || self.staged.rounds.is_power_of_two() {
+            self.staged.next_step = self.rule.step(&self.staged)?;
+        }
         Ok(self.staged.next_step)
     }
 

@@ -5,19 +5,22 @@ use bregman::lanes::{Lanes, WIDTH, masked, prelude::*, splat, sweep};
 use bregman::vector::Summary;
 use bregman::vectorized;
 
-/// Each pass cuts the window to a quarter. Skewed costs may still be mostly in it after these.
+/// Skewed costs may still be mostly in the window after these.
 const PASSES: usize = 4;
 
 /// The items in increasing order. Ties go to the lowest index.
 pub(crate) fn cheapest(cost: &[f64], m: usize, summary: Summary) -> Vec<usize> {
     // At most m costs are below the first value, and at least m below the second.
     let mut window = [(summary.low, 0), (summary.high.next_up(), cost.len())];
-    for _ in 0..PASSES {
+    for pass in 0..PASSES {
         let [(low, below), (high, within)] = window;
-        if within - below <= 4 + cost.len() / 32 || high.is_infinite() {
+        if within - below <= 4 + cost.len() / 32 || (high - low).is_infinite() {
             break;
         }
-        let marks = [0.25, 0.5, 0.75].map(|t| ((1.0 - t) * low + t * high).clamp(low, high));
+        // After a first cut into quarters, the costs in the window are spread about evenly.
+        let guess = (m - below) as f64 / (within - below) as f64;
+        let shares = if pass == 0 { [0.25, 0.5, 0.75] } else { [guess - 0.1, guess, guess + 0.1] };
+        let marks = shares.map(|t| (low + t * (high - low)).clamp(low, high));
         for (mark, count) in marks.into_iter().zip(count_below(cost, marks)) {
             if count <= m && mark >= window[0].0 {
                 window[0] = (mark, count);

@@ -43,10 +43,15 @@ impl Polytope for Simplex {
     /// Ties go to the lowest index.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         let least = Summary::of_finite(cost, self.d)?.low;
-        // Whole blocks are compared in vector code, which an early exit would prevent.
-        let has_least =
-            |block: &[f64]| block.iter().fold(false, |found, &cost| found | (cost == least));
-        let first = 32 * cost.chunks(32).position(has_least).unwrap_or(0);
+        let blocks = cost.as_chunks::<32>().0;
+        let mut first = 0;
+        bregman::vectorized!(_simd => for block in blocks {
+            // A whole block is compared in vector code, which an early exit would prevent.
+            if block.iter().fold(false, |found, &cost| found | (cost == least)) {
+                break;
+            }
+            first += block.len();
+        });
         Ok((first..self.d).find(|&i| cost[i] == least).into_iter().collect())
     }
 

@@ -12,11 +12,10 @@ const ROOT: usize = 0;
 
 pub(super) fn sample(graph: &Minor, w: &[f64], rng: &mut dyn Rng) -> Vec<usize> {
     let edges: Vec<&Edge> = graph.edges.iter().filter(|edge| w[edge.id] > NOISE).collect();
-    let mut loads = Loads::new(graph.nodes, edges.len());
+    let weighted: Vec<_> = edges.iter().map(|e| ([e.ends[1], e.ends[0]], w[e.id])).collect();
+    let mut loads = Loads::oriented(graph.nodes, &weighted, ROOT);
     let mut incident = vec![Vec::new(); graph.nodes];
-    for (k, &&Edge { ends: [low, high], id }) in edges.iter().enumerate() {
-        // What cannot be placed is within the slack allowed, and stays as a small surplus.
-        loads.place([high, low], w[id], 1.0, ROOT);
+    for (k, &&Edge { ends: [low, high], .. }) in edges.iter().enumerate() {
         incident[low].push((k, high));
         incident[high].push((k, low));
     }

@@ -66,14 +66,19 @@ impl Arms {
     /// Adds `loss` to an arm's total, and moves to `step`.
     #[inline]
     pub(super) fn add(&mut self, arm: usize, loss: f64, step: f64) {
+        if loss == 0.0 && step == self.step {
+            return;
+        }
         self.totals[arm] += loss;
         if step == self.step {
             let (mut index, mut sum) =
                 (arm, (self.prior[arm] - step * self.totals[arm] - self.base).exp());
             for level in &mut self.levels {
-                level[index / FAN][index % FAN] = sum;
-                index /= FAN;
-                sum = add_up(&level[index]);
+                let (block, k) = (&mut level[index / FAN], index % FAN);
+                // The same sums as `add_up`, arranged so that only three wait for the new value.
+                let pair = |k: usize| block[k % FAN] + block[(k ^ 1) % FAN];
+                let parent = ((sum + block[k ^ 1]) + pair(k ^ 2)) + (pair(k ^ 4) + pair(k ^ 6));
+                (block[k], sum, index) = (sum, parent, index / FAN);
             }
             self.sum = sum;
         }
@@ -102,9 +107,10 @@ impl Arms {
         for _ in 0..100 {
             let (mut rest, mut index) = (rng.random::<f64>() * self.sum, 0);
             for level in self.levels.iter().rev() {
-                let block = level.get(index).unwrap_or(&[0.0; FAN]);
-                let mut starts = [0.0; FAN];
-                (1..FAN).for_each(|k| starts[k] = starts[k - 1] + block[k - 1]);
+                let [a, b, c, d, e, f, g, _] = level.get(index).unwrap_or(&[0.0; FAN]);
+                let (two, four) = (a + b, (a + b) + (c + d));
+                let six = four + (e + f);
+                let starts = [0.0, *a, two, two + c, four, four + e, six, six + g];
                 let child = starts[1..].iter().filter(|&&start| start <= rest).count();
                 (rest, index) = (rest - starts[child], index * FAN + child);
             }

@@ -1,3 +1,5 @@
+use bregman::lanes::{prelude::*, splat, sweep};
+use bregman::vectorized;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::DiGraph;
 
@@ -15,31 +17,26 @@ pub(super) struct Matching {
 impl Matching {
     /// The Hungarian method: fills one slot after the other, along a shortest augmenting path. A
     /// cost of +∞ forbids a pair. There is no answer if some slot cannot be filled.
-    pub(super) fn cheapest(pairs: &Pairs, cost: impl Fn(usize) -> f64) -> Option<Self> {
+    pub(super) fn cheapest(pairs: &Pairs, cost: &[f64]) -> Option<Self> {
         let mut prices = vec![0.0; pairs.slots + pairs.items];
         let (slot_price, item_price) = prices.split_at_mut(pairs.slots);
         let mut chosen = vec![0; pairs.slots];
         let mut owner: Vec<Option<usize>> = vec![None; pairs.items];
-        // A settled item's distance is −∞ here, and its true one is in `settled`.
-        let (mut distance, mut via) = (vec![f64::INFINITY; pairs.items], vec![0; pairs.items]);
-        let (mut frontier, mut settled) = (Vec::new(), Vec::new());
+        let mut search = Search {
+            distance: vec![f64::INFINITY; pairs.items],
+            via: vec![0.0; pairs.items],
+            frontier: Vec::new(),
+        };
+        let mut settled = Vec::new();
         for start in 0..pairs.slots {
             let (mut slot, mut length) = (start, 0.0);
             let mut item = loop {
-                let base = length - slot_price[slot];
-                for &(item, i) in &pairs.by_slot[slot] {
-                    let through = base + cost(i) - item_price[item];
-                    if through < distance[item] {
-                        frontier.extend((distance[item] == f64::INFINITY).then_some(item));
-                        (distance[item], via[item]) = (through, i);
-                    }
-                }
-                // Among equals take a free item, which ends the search.
-                let key = |k: usize| (distance[frontier[k]], owner[frontier[k]].is_some());
-                let nearest = (0..frontier.len())
-                    .reduce(|best, k| if key(k) < key(best) { k } else { best })?;
-                let item = frontier.swap_remove(nearest);
-                length = std::mem::replace(&mut distance[item], f64::NEG_INFINITY);
+                let (base, free) = (length - slot_price[slot], |item: usize| owner[item].is_none());
+                let item = match pairs.dense {
+                    true => search.relax_all(slot * pairs.items, base, cost, item_price, free)?,
+                    false => search.relax(&pairs.by_slot[slot], base, cost, item_price, free)?,
+                };
+                length = std::mem::replace(&mut search.distance[item], f64::NAN);
                 settled.push((item, length));
                 match owner[item] {
                     Some(next) => slot = next,
@@ -50,13 +47,17 @@ impl Matching {
             for (item, reached) in settled.drain(..) {
                 item_price[item] -= length - reached;
                 owner[item].into_iter().for_each(|slot| slot_price[slot] += length - reached);
-                distance[item] = f64::INFINITY;
+                search.distance[item] = f64::INFINITY;
             }
-            frontier.drain(..).for_each(|item| distance[item] = f64::INFINITY);
+            search.frontier.drain(..).for_each(|item| search.distance[item] = f64::INFINITY);
+            if pairs.dense {
+                search.distance.fill(f64::INFINITY);
+            }
             loop {
-                let slot = pairs.ends[via[item]].0;
+                let via = search.via[item] as usize + if pairs.dense { item } else { 0 };
+                let slot = pairs.ends[via].0;
                 owner[item] = Some(slot);
-                item = pairs.ends[std::mem::replace(&mut chosen[slot], via[item])].1;
+                item = pairs.ends[std::mem::replace(&mut chosen[slot], via)].1;
                 if slot == start {
                     break;
                 }
@@ -85,5 +86,75 @@ impl Matching {
         (0..pairs.ends.len())
             .filter(|&i| cycle[item_of(pairs.ends[i].0)] != cycle[pairs.ends[i].1])
             .collect()
+    }
+}
+
+/// Dijkstra's method over the items. A step relaxes a slot's pairs, and returns the nearest item that
+/// is not settled. Among equals it takes a `free` one, which ends the search.
+struct Search {
+    /// NaN for a settled item, which no comparison then selects.
+    distance: Vec<f64>,
+    /// The pair that leads to each item, or with all pairs its slot's first. A float, for vector code.
+    via: Vec<f64>,
+    /// Without all pairs, the items that are reached and not settled.
+    frontier: Vec<usize>,
+}
+
+impl Search {
+    fn relax(
+        &mut self,
+        pairs: &[(usize, usize)],
+        base: f64,
+        cost: &[f64],
+        prices: &[f64],
+        free: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let Self { distance, via, frontier } = self;
+        for &(item, i) in pairs {
+            let through = base + cost[i] - prices[item];
+            if through < distance[item] {
+                frontier.extend((distance[item] == f64::INFINITY).then_some(item));
+                (distance[item], via[item]) = (through, i as f64);
+            }
+        }
+        let key = |k: usize| (distance[frontier[k]], !free(frontier[k]));
+        let nearest =
+            (0..frontier.len()).reduce(|best, k| if key(k) < key(best) { k } else { best });
+        Some(frontier.swap_remove(nearest?))
+    }
+
+    fn relax_all(
+        &mut self,
+        first: usize,
+        base: f64,
+        cost: &[f64],
+        prices: &[f64],
+        free: impl Fn(usize) -> bool,
+    ) -> Option<usize> {
+        let Self { distance, via, .. } = self;
+        vectorized!(simd => {
+            let mut least = splat(simd, f64::INFINITY);
+            sweep(simd, [&cost[first..], prices], [distance, via], #[inline(always)]
+                |[cost, price], [distance, via], _| {
+                    let through = cost + base - price;
+                    let nearer = through.simd_lt(*distance);
+                    *distance = nearer.select(through, *distance);
+                    *via = nearer.select(splat(simd, first as f64), *via);
+                    least = distance.simd_lt(least).select(*distance, least);
+                }
+            );
+            let (least, mut nearest) = (Some(least.reduce_min()).filter(|x| x.is_finite())?, None);
+            for (first, block) in (0..).step_by(16).zip(distance.chunks(16)) {
+                if block.iter().fold(false, |found, &distance| found | (distance == least)) {
+                    for item in (first..first + block.len()).filter(|&i| distance[i] == least) {
+                        if free(item) {
+                            return Some(item);
+                        }
+                        nearest = nearest.or(Some(item));
+                    }
+                }
+            }
+            nearest
+        })
     }
 }

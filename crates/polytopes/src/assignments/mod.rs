@@ -76,7 +76,10 @@ impl Assignments {
         let numbers = pairs.iter().flat_map(|&(slot, item)| [slot, item]).chain([slots, items]);
         let (fingerprint, pairs) =
             (of_indices("assignments", numbers), Pairs::new(slots, items, pairs.to_vec()));
-        let unusable = Matching::cheapest(&pairs, |_| 0.0).ok_or(UNFILLED)?.unusable(&pairs).into();
+        let unusable = Matching::cheapest(&pairs, &vec![0.0; pairs.ends.len()])
+            .ok_or(UNFILLED)?
+            .unusable(&pairs)
+            .into();
         Ok(Self {
             pairs: Arc::new(pairs),
             unusable,
@@ -121,7 +124,7 @@ impl Polytope for Assignments {
     /// The pairs come in the order of their slots.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         check_summable(cost, self.dimension())?;
-        Ok(Matching::cheapest(&self.pairs, |i| cost[i]).ok_or(UNFILLED)?.chosen)
+        Ok(Matching::cheapest(&self.pairs, cost).ok_or(UNFILLED)?.chosen)
     }
 
     fn fingerprint(&self) -> Result<u64, Error> {
@@ -152,7 +155,8 @@ impl Problem for Assignments {
     }
 
     fn reduce(&self, top: f64, dual: &mut [f64], y: &mut [f64]) {
-        let Some(best) = Matching::cheapest(&self.pairs, |i| top - dual[i]) else { return };
+        let cost: Vec<f64> = dual.iter().map(|dual| top - dual).collect();
+        let Some(best) = Matching::cheapest(&self.pairs, &cost) else { return };
         y.copy_from_slice(&best.prices);
         // Rounding in huge prices must not move the values that they fix.
         for (dual, &(slot, item)) in dual.iter_mut().zip(self.pairs()) {

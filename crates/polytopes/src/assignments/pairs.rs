@@ -129,7 +129,10 @@ fn load<S: Simd, const SQUARED: bool>(simd: S, values: &[f64; 4]) -> f64x4<S> {
 
 impl Rows for Pairs {
     type Factor = (Hessian, Scaling);
-    const COSTLY_FACTOR: bool = false;
+
+    fn worth(&self, _: &Self::Factor) -> usize {
+        0
+    }
 
     fn identity(&self) -> u64 {
         self.identity

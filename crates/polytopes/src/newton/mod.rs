@@ -4,7 +4,10 @@
 //! gradient is the excess Aw − b and whose Hessian is A diag(slopes) A′. A damped Newton method
 //! finds them. This file chooses where it starts; [`solver`] takes the steps.
 
+#[cfg(feature = "constraints")]
+mod cholesky;
 mod point;
+mod secants;
 mod solver;
 #[cfg(feature = "constraints")]
 mod sparse;
@@ -41,8 +44,8 @@ pub(crate) trait Rows {
     /// What [`factor`](Self::factor) leaves for [`solve`](Self::solve).
     type Factor: Clone + Default + Send + Sync + 'static;
 
-    /// Whether an old factor is worth trying before making a new one.
-    const COSTLY_FACTOR: bool = true;
+    /// How many steps with this factor cost as much as a new one; 0 if it is never worth keeping.
+    fn worth(&self, factor: &Self::Factor) -> usize;
 
     /// A number that no other constraints in this process have.
     fn identity(&self) -> u64;

@@ -4,6 +4,7 @@ use bregman::vector::dot;
 
 use super::Rows;
 use super::point::Point;
+use super::secants::Secants;
 use crate::project::Theta;
 use crate::{Convergence, Error};
 
@@ -24,6 +25,7 @@ pub(super) struct State<F> {
     step: Vec<f64>,
     factor: F,
     factored: bool,
+    secants: Secants,
 }
 
 impl<F: Default> State<F> {
@@ -85,12 +87,14 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
 
     /// Starts from the θ that `load` writes, with the last multipliers times `trend`.
     pub(super) fn start_warm(&mut self, load: impl Fn(&mut [f64]), trend: f64) {
-        let State { point: last, trial: point, direction, factor, factored, .. } = &mut *self.state;
+        let State { point: last, trial: point, direction, factor, factored, secants, .. } =
+            &mut *self.state;
         load(&mut point.w);
         point.y.iter_mut().zip(&last.y).for_each(|(y, last)| *y = trend * last);
         self.rows.spread(&point.y, &point.w, &mut point.dual);
         point.evaluate(self.rows, self.regularizer, self.ceiling);
         let predict = *factored;
+        secants.clear();
         if predict {
             // Linearized at the last solution, the excess shows the part of the change in θ that
             // multipliers undo exactly. Exponentiating first would hide it.
@@ -182,7 +186,8 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
 
     /// Sets the direction to Newton's, from a new factor or from the last one.
     fn aim(&mut self, refactor: bool) -> bool {
-        let State { point, direction, step: damping, factor, factored, .. } = &mut *self.state;
+        let State { point, direction, step: damping, factor, factored, secants, .. } =
+            &mut *self.state;
         let r = self.regularizer;
         // Weights below this are left where they are.
         let least = r.slope(1e-4 * self.tolerance.min(1e-9)).min(1e-13);
@@ -197,9 +202,10 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
         }
         if refactor {
             *factored = self.rows.factor(&point.slopes, damping, factor);
+            secants.clear();
         }
         if *factored {
-            self.rows.solve(factor, direction);
+            secants.solve(direction, |x| self.rows.solve(factor, x));
         }
         for row in (equalities..direction.len()).filter(|&row| point.y[row] >= point.excess[row]) {
             direction[row] = -point.y[row];
@@ -218,26 +224,53 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
         self.converged(trial) || (finite && before < 0.0 && after <= -0.4 * before)
     }
 
-    /// One Newton step; false if there is no way down.
-    fn step(&mut self) -> bool {
-        self.iterations += 1;
-        let residual = self.residual();
-        // An old factor serves for as long as each step cuts the residual fivefold.
-        if A::COSTLY_FACTOR && self.state.factored && self.aim(false) {
+    /// How many steps an old factor gets to cut the residual fivefold. Secants do not fit bounds.
+    fn patience(&self) -> usize {
+        let worth = self.rows.worth(&self.state.factor);
+        if self.rows.equalities() == self.rows.count() { worth } else { worth.min(1) }
+    }
+
+    /// Accepts the trial point, and learns from the step.
+    fn advance(&mut self) {
+        if self.patience() > 1 {
+            let State { point, trial, step, secants, .. } = &mut *self.state;
+            secants.record(step, &point.excess, &trial.excess);
+        }
+        self.accept();
+    }
+
+    /// Goes on with the old factor; true if that has cut the residual fivefold.
+    fn coast(&mut self) -> bool {
+        let goal = 0.2 * self.residual();
+        for _ in 0..self.patience() {
+            self.aim(false);
             self.try_step(1.0);
-            if self.descends() && self.state.trial.residual < residual {
-                self.state.factored = self.state.trial.residual <= 0.2 * residual;
-                self.accept();
+            if !(self.descends() && self.state.trial.residual < 3.0 * self.residual()) {
+                return false;
+            }
+            self.advance();
+            if self.residual() <= goal || self.converged(&self.state.point) {
                 return true;
             }
         }
+        false
+    }
+
+    /// One Newton step; false if there is no way down.
+    fn step(&mut self) -> bool {
+        self.iterations += 1;
+        if self.state.factored && self.coast() {
+            return true;
+        }
         if self.aim(true) {
+            let residual = self.residual();
             for length in (0..50).map(|halvings| 0.5f64.powi(halvings)) {
                 self.try_step(length);
                 if self.descends() {
-                    self.accept();
-                    let done = self.converged(&self.state.point);
-                    self.state.factored = done || self.residual() <= 0.2 * residual;
+                    self.advance();
+                    let fast =
+                        self.converged(&self.state.point) || self.residual() <= 0.2 * residual;
+                    self.state.factored = fast || (length == 1.0 && self.patience() > 1);
                     self.radius =
                         if length == 1.0 { 2.0 * self.radius } else { length * self.radius };
                     self.radius = self.radius.clamp(1.0, 1e15);
