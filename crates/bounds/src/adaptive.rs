@@ -1,14 +1,22 @@
 //! Steps that tune themselves from the losses seen, with no horizon and no loss range.
 //!
-//! Self-tuning Component Hedge is AdaFTRL (Orabona and Pál), and on experts it is AdaHedge (de
-//! Rooij, van Erven, Grünwald and Koolen). It sums a *gap* per round into Δ and takes the step B/Δ.
-//! Its regret is then at most 2Δ, and the formulas here bound 2Δ. All are in the losses' own unit.
-//! docs/bounds.md has the proofs.
+//! Self-tuning Component Hedge sums a *gap* per round into Δ and takes the step B/Δ. Its regret is
+//! then at most 2Δ, and the formulas here bound 2Δ. All are in the losses' own unit. docs/bounds.md
+//! has the proofs.
+//!
+//! Sources: it is AdaFTRL, from Orabona and Pál, *Scale-Free Online Learning* (2018). On experts it is
+//! AdaHedge, from de Rooij, van Erven, Grünwald and Koolen, *Follow the Leader If You Can, Hedge If
+//! You Must* (2014).
 
 use crate::Tuning;
 use crate::error::{Error, non_negative};
 
 /// The step B/Δ, and the regret 2Δ that is certified so far. The step is infinite while Δ = 0.
+///
+/// ```
+/// assert_eq!(bounds::adaptive::self_tuning(2.0, 8.0)?, bounds::Tuning { step: 0.25, regret: 16.0 });
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn self_tuning(radius: f64, gaps: f64) -> Result<Tuning, Error> {
     let (b, gaps) = (non_negative("the radius", radius)?, non_negative("the gaps' sum", gaps)?);
     Ok(Tuning { step: if b > 0.0 { b / gaps } else { 0.0 }, regret: 2.0 * gaps })
@@ -35,6 +43,11 @@ pub fn by_second_moment(radius: f64, moment: f64, worst_round: f64) -> Result<f6
 }
 
 /// 2Δ ≤ 2√(BsL\*) + 4Bs + 2b, for losses between 0 and s, with b as in [`by_second_moment`].
+///
+/// ```
+/// assert_eq!(bounds::adaptive::by_best_loss(1.0, 100.0, 1.0, 1.0)?, 26.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn by_best_loss(
     radius: f64,
     best_loss: f64,
@@ -48,6 +61,11 @@ pub fn by_best_loss(
 
 /// Active gradient descent on a set of diameter D: the step D/√(2S) has regret D√(2S). `norm` is
 /// √S, where S sums the squared Euclidean norms of the losses up to and including this round.
+///
+/// ```
+/// assert_eq!(bounds::adaptive::gradient_descent(2.0, 50f64.sqrt())?.regret.round(), 20.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn gradient_descent(diameter: f64, norm: f64) -> Result<Tuning, Error> {
     let diameter = non_negative("the diameter", diameter)?;
     let root = std::f64::consts::SQRT_2 * non_negative("the norm", norm)?;

@@ -22,6 +22,14 @@ pub fn exp3(radius: f64, d: usize) -> Result<Tradeoff, Error> {
 
 /// The ½-Tsallis regularizer on importance-weighted losses. Its radius is at most 2√(md), which
 /// gives the optimal rate: regret 2√(2mdT), or 4√(mdT) without a horizon.
+///
+/// Sources: Audibert, Bubeck and Lugosi, *Regret in Online Combinatorial Optimization* (2014); on
+/// arms, Zimmert and Seldin, *Tsallis-INF* (2021).
+///
+/// ```
+/// assert_eq!(bounds::bandit::tsallis(8.0, 8, 2)?.anytime(100).regret, 160.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn tsallis(radius: f64, d: usize, m: usize) -> Result<Tradeoff, Error> {
     Tradeoff::new(radius, (m as f64 * d as f64).sqrt())
 }
@@ -30,7 +38,13 @@ pub fn tsallis(radius: f64, d: usize, m: usize) -> Result<Tradeoff, Error> {
 /// 1 − `delta`, its *realized* regret over up to T rounds is at most
 /// √(8dT ln(d + 1)) + √(dT / (2 ln(d + 1))) ln(1/δ) + ln((d + 1)/δ).
 ///
-/// Source: Lattimore and Szepesvári, Theorem 12.1.
+/// Sources: Neu, *Explore No More* (2015); the constants are from Lattimore and Szepesvári, *Bandit
+/// Algorithms*, Theorem 12.1.
+///
+/// ```
+/// assert_eq!(bounds::bandit::exp3_ix(8, 10_000, 0.01)?.regret.round(), 1814.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn exp3_ix(d: usize, rounds: u64, delta: f64) -> Result<Tuning, Error> {
     let (d, _) = subset(d, 1)?;
     require(delta > 0.0 && delta < 1.0, "delta", delta, "between 0 and 1")?;
@@ -43,6 +57,13 @@ pub fn exp3_ix(d: usize, rounds: u64, delta: f64) -> Result<Tuning, Error> {
 
 /// The perturbed leader with exponential noise and geometric resampling, capped at
 /// [`resampling_cap`]: regret 4m√(dTH), where H = 1 + ln(d/m).
+///
+/// Source of the scheme: Neu and Bartók, *Importance Weighting Without Importance Weights* (2016).
+///
+/// ```
+/// assert_eq!(bounds::bandit::resampling(8, 2)?.horizon(10_000).regret.round(), 3495.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn resampling(d: usize, m: usize) -> Result<Tradeoff, Error> {
     // Half is the estimates' variance, and half is the bias from the cap.
     Tradeoff::new(rivals::exponential_noise(d, m)?.radius(), 4.0 * m as f64 * d as f64)
@@ -57,6 +78,15 @@ pub fn resampling_cap(m: usize, step: f64) -> u64 {
 ///
 /// n is the `rank` of the concepts, and G ≥ n is their greatest `leverage` under the exploring
 /// distribution. A share step · m · G of the rounds explore, so the step must be at most 1/(mG).
+///
+/// Source of the scheme: Bubeck, Cesa-Bianchi and Kakade, *Towards Minimax Policies for Online Linear
+/// Optimization with Bandit Feedback* (2012), Theorem 1.
+///
+/// ```
+/// // The 28 pairs of 8 items.
+/// assert_eq!(bounds::bandit::exp2(28f64.ln(), 2, 8, 8.0)?.horizon(10_000).regret.round(), 2707.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn exp2(ln_concepts: f64, m: usize, rank: usize, leverage: f64) -> Result<Tradeoff, Error> {
     let k = non_negative("the leverage", leverage)? + (E - 2.0) * rank as f64;
     Tradeoff::new(ln_concepts, (m as f64).powi(2) * k)

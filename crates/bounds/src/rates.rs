@@ -2,7 +2,7 @@
 //!
 //! Each is for the worst class of concepts with m ≤ d/2. Source: the table in Audibert, Bubeck and
 //! Lugosi, *Regret in Online Combinatorial Optimization* (2014), with the bandit lower rate of
-//! Cohen, Hazan and Koren (COLT 2017).
+//! Cohen, Hazan and Koren, *Tight Bounds for Bandit Combinatorial Optimization* (2017).
 
 use crate::error::{Error, non_negative, require, subset};
 
@@ -28,6 +28,11 @@ pub fn full_information(d: usize, m: usize, rounds: u64) -> Result<Rates, Error>
 }
 
 /// The chosen components' losses are seen: √(mdT) on both sides.
+///
+/// ```
+/// assert_eq!(bounds::rates::semi_bandit(8, 2, 100)?.upper, 40.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn semi_bandit(d: usize, m: usize, rounds: u64) -> Result<Rates, Error> {
     let (d, m) = sparse(d, m)?;
     let rate = (m * d * rounds as f64).sqrt();

@@ -31,12 +31,22 @@ pub fn expanded_hedge_small_loss(
 
 /// The leader of step · totals + Z, for Z uniform on \[0, 1\]ᵈ: regret 2m√(2dT). It alone never
 /// hands the oracle a negative cost.
+///
+/// ```
+/// assert_eq!(bounds::rivals::uniform_noise(8, 2)?.horizon(100).regret, 160.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn uniform_noise(d: usize, m: usize) -> Result<Tradeoff, Error> {
     let (d, m) = subset(d, m)?;
     Tradeoff::new(2.0 * m, m * d)
 }
 
 /// The leader of step · totals − Z, for Z exponential: regret 2m√(mTH), where H = 1 + ln(d/m).
+///
+/// ```
+/// assert_eq!(bounds::rivals::exponential_noise(8, 2)?.horizon(100).regret.round(), 87.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn exponential_noise(d: usize, m: usize) -> Result<Tradeoff, Error> {
     let (d, m) = subset(d, m)?;
     Tradeoff::new(m * (1.0 + (d / m).ln()), m * m)

@@ -8,6 +8,8 @@ use crate::{Size, Tradeoff, Tuning};
 /// It competes with every sequence of concepts into which at most S components *enter*, counted over
 /// all of its switches.
 ///
+/// Source, for experts: Herbster and Warmuth, *Tracking the Best Expert* (1998).
+///
 /// ```
 /// use bounds::{Size, Tradeoff, tracking::FixedShare};
 ///
@@ -82,6 +84,11 @@ impl FixedShare {
 
 /// Lazy Component Hedge on concepts of m components, with losses that arrive late: regret
 /// √(Bm(T + 2D)/2). D sums, over the rounds, how many earlier losses were still `outstanding`.
+///
+/// ```
+/// assert_eq!(bounds::tracking::delayed(2.0, 1, 100, 150)?.regret, 20.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
 pub fn delayed(radius: f64, m: usize, rounds: u64, outstanding: u64) -> Result<Tuning, Error> {
     Ok(Tradeoff::entropy(radius, Size::Exactly(m))?
         .horizon(rounds.saturating_add(outstanding.saturating_mul(2))))

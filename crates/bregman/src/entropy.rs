@@ -4,7 +4,11 @@ use crate::{Family, Separable};
 /// R(w) = Σ wᵢ ln wᵢ − wᵢ, on w ≥ 0. Mirror descent with it is Hedge.
 ///
 /// Dual points are log weights, with −∞ for a weight of 0. The divergence is the unnormalized
-/// relative entropy, Σ uᵢ ln(uᵢ / wᵢ) − uᵢ + wᵢ.
+/// relative entropy, Σ uᵢ ln(uᵢ / wᵢ) − uᵢ + wᵢ. On weights of total at most m, it is at least
+/// ‖u − w‖₁² / (2m). Each function takes O(d) time.
+///
+/// Source: Beck and Teboulle, *Mirror Descent and Nonlinear Projected Subgradient Methods for Convex
+/// Optimization* (2003).
 ///
 /// ```
 /// use bregman::{Entropy, Regularizer};

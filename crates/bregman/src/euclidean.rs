@@ -2,7 +2,8 @@ use crate::{Family, Separable};
 
 /// R(w) = ½ Σ wᵢ², on all of space. Mirror descent with it is gradient descent.
 ///
-/// Its mirror map is the identity, and its divergence is half the squared distance.
+/// Its mirror map is the identity, and its divergence is half the squared distance. Each function
+/// takes O(d) time.
 ///
 /// ```
 /// use bregman::{Euclidean, Regularizer};

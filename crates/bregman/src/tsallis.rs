@@ -3,6 +3,10 @@ use crate::{Family, Separable};
 /// The ½-Tsallis entropy, R(w) = −2 Σ √wᵢ, on w ≥ 0. It gives the best rates for bandits.
 ///
 /// The mirror map is −1/√w, so dual points are negative. The divergence is Σ (√uᵢ − √wᵢ)² / √wᵢ.
+/// Each function takes O(d) time.
+///
+/// Source: Zimmert and Seldin, *Tsallis-INF: An Optimal Algorithm for Stochastic and Adversarial
+/// Bandits* (2021).
 ///
 /// ```
 /// use bregman::{Regularizer, Tsallis};

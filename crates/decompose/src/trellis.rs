@@ -17,6 +17,19 @@ pub struct Arc {
 /// An acyclic graph whose paths, from its first node to its last, spell out the concepts.
 ///
 /// Dynamic programming on it reaches all concepts at once, however many there are.
+///
+/// ```
+/// use decompose::{ToTrellis, polytopes::MSet};
+///
+/// // Count the ways to choose 10 of 30 items.
+/// let trellis = MSet::exactly(30, 10)?.trellis()?;
+/// let mut ways = vec![1; trellis.last() + 1];
+/// for node in (0..trellis.last()).rev() {
+///     ways[node] = trellis.leaving(node).map(|k| ways[trellis.arcs()[k].head]).sum::<u64>();
+/// }
+/// assert_eq!(ways[0], 30_045_015);
+/// # Ok::<(), decompose::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Trellis {
     starts: Vec<usize>,

@@ -9,10 +9,12 @@ use crate::{
 
 /// A full-information learner whose losses arrive late, in any order.
 ///
-/// Each decision keeps the marginals of its draw, d numbers for each member. When its losses come,
-/// what it lost by being stale is added to the certificate. So the guarantee stays true under any
-/// delay, and a self-tuning step slows down by as much as the delay calls for. The exception is
-/// tracking, whose comparator depends on the order: it has no guarantee here.
+/// A decision drawn at the marginals w′, whose losses l come when they are w, adds ⟨w′ − w, l⟩ to the
+/// certificate. So the guarantee stays true under any delay, and a self-tuning step slows down by as
+/// much as the delay calls for. The exception is tracking, whose comparator depends on the order: it
+/// has no guarantee here. Each open decision keeps d numbers for each member.
+///
+/// docs/bounds.md has the proof, and [`bounds::tracking::delayed`] the formula for a fixed step.
 ///
 /// ```
 /// use learners::prelude::*;

@@ -18,7 +18,7 @@ pub struct Bound {
     pub kind: Kind,
     /// Against what the regret is measured.
     pub comparator: Comparator,
-    /// The heading of the theorem in docs/bounds.md.
+    /// The theorem's name in docs/bounds.md.
     pub theorem: &'static str,
     /// How many losses were clamped into the range. The regret is that on the clamped losses.
     pub clamped: u64,

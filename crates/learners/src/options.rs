@@ -10,7 +10,8 @@ use crate::error::require;
 /// How the step size is chosen. docs/bounds.md gives the formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Step {
-    /// From the losses seen, or under partial feedback the same as `Anytime`. Otherwise it needs no horizon and no range, and the losses' unit does not matter.
+    /// From the losses seen. It needs no horizon and no range, and the losses' unit does not matter.
+    /// Under partial feedback it is the same as `Anytime`.
     #[default]
     SelfTuning,
     /// This step, per unit of your loss: under entropy a weight is multiplied by e^(−step · loss).
@@ -121,7 +122,8 @@ impl Options {
     /// Sets a weight for each component. The learner starts at their projection.
     ///
     /// Under entropy or Tsallis, a component with weight 0 is never chosen. The default is m/d for
-    /// concepts of up to m components out of d, but at most 1/e if their sizes differ, and 1/d on a graph with cycles.
+    /// concepts of up to m components out of d, but at most 1/e if their sizes differ, and 1/d on a
+    /// graph with cycles.
     pub fn prior(self, weights: impl Into<Vec<f64>>) -> Self {
         Self { prior: Some(weights.into()), ..self }
     }

@@ -45,11 +45,15 @@ impl Noise {
     }
 }
 
-/// Follow the perturbed leader: play the cheapest concept under the total losses plus noise.
+/// Follow the perturbed leader: play the cheapest concept under step · total losses plus [`Noise`].
 ///
-/// It needs only the oracle, one call a decision, but its bound is the weakest and it has no
-/// marginals. The guarantee is in expectation over its draws. If concepts differ in size, losses must
-/// not be negative.
+/// With a horizon, on losses in \[0, 1\], its regret is at most 2m√(mT(1 + ln(d/m))) under exponential
+/// noise and 2m√(2dT) under uniform noise. That is in expectation, for losses that do not depend on
+/// its draws. If concepts differ in size, losses must not be negative. It needs only the oracle, one
+/// call a decision, but its bound is the weakest and it has no marginals.
+///
+/// Source: Kalai and Vempala, *Efficient Algorithms for Online Decision Problems* (2005), Theorem 1.1,
+/// for uniform noise. docs/bounds.md has the other bounds.
 ///
 /// ```
 /// use learners::prelude::*;

@@ -42,8 +42,9 @@ impl Constraint {
 /// Component Hedge. Mixtures and samples come from the oracle, as for [`ByOracle`](crate::ByOracle).
 ///
 /// The constraints, with 0 ≤ w ≤ 1 taken for granted, must describe exactly the hull of the
-/// concepts. Redundant ones are fine. The solver is that of `Paths`: a step costs at most one sparse
-/// Cholesky factorization, with a row for each constraint.
+/// concepts. Redundant ones are fine. For constraints A and b, the answer has the dual point
+/// θ + A′y. A damped Newton method finds the multipliers y, as for `Paths`: a step costs at most one
+/// sparse Cholesky factorization, with a row for each constraint.
 ///
 /// ```
 /// use polytopes::{ByConstraints, Constraint, MSet, Project, Workspace, bregman::Entropy};

@@ -10,7 +10,17 @@ use crate::{Convergence, Error, Membership, Project, Workspace};
 
 /// The set {w ≥ 0, Σ w = total}: a budget to split.
 ///
-/// With a total of m it is **not** the hull of the m-sets, since a weight may exceed 1.
+/// With a total of m it is **not** the hull of the m-sets, since a weight may exceed 1. The projection
+/// adds one shift to every dual value and clips at 0, in O(d) time.
+///
+/// ```
+/// use polytopes::{Project, ScaledSimplex, Workspace, bregman::Euclidean};
+///
+/// let (budget, mut w) = (ScaledSimplex::new(3, 2.0)?, [0.0; 3]);
+/// budget.project(&Euclidean, &mut [3.0, 2.0, 0.0], &mut w, &mut Workspace::default())?;
+/// assert_eq!(w, [1.5, 0.5, 0.0]);
+/// # Ok::<(), polytopes::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ScaledSimplex {
     pub(crate) d: usize,

@@ -8,6 +8,9 @@ use crate::{Convergence, Error, MSet, Membership, Polytope, Project, Workspace};
 /// The projection keeps the eigenvectors, and projects the eigenvalues on the m-sets. It costs one
 /// eigendecomposition, O(n³).
 ///
+/// Source: Warmuth and Kuzmin, *Randomized Online PCA Algorithms with Regret Bounds that are
+/// Logarithmic in the Dimension* (2008).
+///
 /// ```
 /// use polytopes::{CappedDensities, Project, Workspace, bregman::VonNeumann};
 ///

@@ -6,7 +6,7 @@ use crate::{Error, Polytope, Size};
 
 /// A list of concepts. Wrap it in [`ByOracle`](crate::ByOracle) to project on it.
 ///
-/// The oracle tries each in turn. Cloning is cheap.
+/// The oracle tries each in turn, in time proportional to their total size. Cloning is cheap.
 ///
 /// ```
 /// use polytopes::{Explicit, Polytope};

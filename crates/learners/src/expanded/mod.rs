@@ -52,9 +52,12 @@ impl Weights {
 
 /// Randomized weighted majority over all N concepts: each has the weight e^(−step · its total loss).
 ///
-/// A round takes time in proportion to the polytope's [`Trellis`]: the edges of an acyclic graph, md
-/// for m-sets, or the length of an explicit list. Its regret, m√(T ln N / 2) with a horizon, is about
-/// √m worse than Component Hedge's on m-sets. On experts the two are the same.
+/// The default step takes any finite losses. With a horizon, on losses in \[0, 1\], its regret is at
+/// most m√(T ln N / 2): about √m worse than Component Hedge's on m-sets, and the same on experts. A
+/// round takes time in proportion to the polytope's [`Trellis`]: the edges of an acyclic graph, md
+/// for m-sets, or the length of an explicit list.
+///
+/// Source: Takimoto and Warmuth, *Path Kernels and Multiplicative Updates* (2003).
 ///
 /// ```
 /// use learners::prelude::*;

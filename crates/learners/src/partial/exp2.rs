@@ -28,12 +28,15 @@ struct Design {
     share_per_step: f64,
 }
 
-/// EXP2, which learns from the total loss alone: exponential weights over all concepts, on
+/// EXP2, which learns from the total loss alone: exponential weights over all N concepts, on
 /// [`LeastSquares`] estimates, with a falling share of exploration.
 ///
 /// Its expected regret is at most 2m√(2kT ln N) with no horizon, for k about 1.72 times the concepts'
-/// rank. It needs the range of a *component's* loss. A decision costs O(d³) and d passes over the
-/// trellis, and d may be up to 2,048.
+/// rank. It needs the range of a *component's* loss, and the bound needs feedback that is never late.
+/// A decision costs O(d³) and d passes over the trellis, and d may be up to 2,048.
+///
+/// Source: Bubeck, Cesa-Bianchi and Kakade, *Towards Minimax Policies for Online Linear Optimization
+/// with Bandit Feedback* (2012), Theorem 1. docs/bounds.md derives the constants used here.
 ///
 /// ```
 /// use learners::prelude::*;

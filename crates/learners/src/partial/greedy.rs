@@ -12,6 +12,7 @@ use crate::{
 /// loss when they were seen, and try the unseen ones first.
 ///
 /// It is a baseline with no guarantee, since one unlucky loss can make it shun a component for good.
+/// It needs the losses' range, and a round costs one call of the oracle.
 ///
 /// ```
 /// use learners::prelude::*;

@@ -16,7 +16,11 @@ use crate::{
 ///
 /// It does not know its own probabilities, so it estimates them by [`GeometricResampling`], at the
 /// time of the draw. A decision costs up to d calls of the oracle on average. Its expected regret is
-/// at most 4m√(2dT(1 + ln(d/m))) with no horizon. It needs the losses' range, and no cycles.
+/// at most 4m√(2dT(1 + ln(d/m))) with no horizon, if feedback is never late. It needs the losses'
+/// range, and no cycles.
+///
+/// Source: Neu and Bartók, *Importance Weighting Without Importance Weights* (2016). docs/bounds.md
+/// derives the constants used here.
 ///
 /// ```
 /// use learners::prelude::*;

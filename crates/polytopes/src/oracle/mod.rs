@@ -17,6 +17,8 @@ use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace, 
 /// times d calls of the oracle and O(d³) time; a projection near the last one takes a few calls.
 /// An oracle alone cannot give an exact projection under entropy: add the constraints for that.
 ///
+/// Source: Wolfe, *Finding the Nearest Point in a Polytope* (1976).
+///
 /// ```
 /// use polytopes::{ByOracle, Explicit, Project, Workspace, bregman::Euclidean};
 ///
@@ -69,6 +71,15 @@ forward_polytope!(ByOracle);
 
 /// The point of the concepts' hull that is nearest to `target`, as (probability, concept) terms.
 /// There are at most d + 1, as in Carathéodory's theorem. Also the largest distance in a component.
+///
+/// The method, its cost and its source are those of [`ByOracle`].
+///
+/// ```
+/// let (terms, distance) = polytopes::nearest_mixture(&polytopes::Simplex::new(2)?, &[1.0, 1.0])?;
+/// assert!(terms.len() == 2 && (terms[0].0 - 0.5).abs() < 1e-12);
+/// assert!((distance - 0.5).abs() < 1e-12);
+/// # Ok::<(), polytopes::Error>(())
+/// ```
 pub fn nearest_mixture<P: Polytope + ?Sized>(
     polytope: &P,
     target: &[f64],
