@@ -90,7 +90,7 @@ fn path_bound(arena: &Arena, nodes: usize) -> Row {
         Ok(Player::full(component_hedge(structure.clone(), options)?))
     });
     // The learner's own bound covers longer paths too, so it may be the larger.
-    row.within(move |facts| Ok(tuning(facts)?.regret)).with_separate_claims()
+    row.within(move |facts| Ok(tuning(facts)?.regret)).with_separate_claims().testing("small loss")
 }
 
 fn other_rows(arena: &Arena) -> Result<Vec<Row>> {

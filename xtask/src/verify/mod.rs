@@ -11,7 +11,7 @@ mod row;
 mod studies;
 mod tracking;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
@@ -31,7 +31,7 @@ pub struct Arguments {
     /// Run broken learners instead, and succeed only if each is caught
     #[arg(long)]
     mutants: bool,
-    /// Rewrite docs/verified.md and its figure from this run
+    /// Rewrite the table and the figure of docs/bounds.md, if this run passes
     #[arg(long, conflicts_with_all = ["filter", "mutants", "seed"])]
     write_docs: bool,
 }
@@ -77,33 +77,35 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
 
     let folder = crate::root().join("target/verify-bounds");
     report::draw(&played, &folder)?;
-    let mut tables = report::table(&played);
-    let mut studies_hold = true;
-    if whole {
-        let findings = studies::conclude(&studied)?;
-        tables += &findings.text;
-        studies_hold = findings.hold;
-        std::fs::write(folder.join("rivals.svg"), &findings.figure)?;
-        if arguments.write_docs {
-            std::fs::write(
-                crate::root().join("docs/verified.md"),
-                format!("{DOCS_HEADING}{tables}\n"),
-            )?;
-            std::fs::write(crate::root().join("docs/rivals.svg"), &findings.figure)?;
-        }
-    }
+    let (mut tables, theorems) = (report::table(&played), report::theorems(&played));
+    let findings = whole.then(|| studies::conclude(&studied)).transpose()?;
     played.extend(studied);
     let scores = || played.iter().flat_map(|row| &row.scores);
     let failed = scores().filter(|score| score.outcome.fault.is_some()).count();
+    let passed = failed == 0 && findings.as_ref().is_none_or(|findings| findings.hold);
+    if let Some(findings) = findings {
+        tables += &findings.text;
+        std::fs::write(folder.join("rivals.svg"), &findings.figure)?;
+        if arguments.write_docs && passed {
+            write_docs(&theorems, &findings.figure)?;
+        }
+    }
     let summary = format!("{tables}\n\n{} passed, {failed} failed", scores().count() - failed);
     report::print(&if arguments.json { report::json(&played)? } else { summary })?;
     eprintln!("The charts are in {}", folder.display());
-    Ok(failed == 0 && studies_hold)
+    Ok(passed)
 }
 
-const DOCS_HEADING: &str = "# Verified bounds
-
-Written by `cargo xtask verify-bounds --write-docs`. Each row shows the adversary that came closest to
-the bound, on simulated losses. [bounds.md](bounds.md) says what is checked.
-
-";
+/// Replaces what lies between the two marks in docs/bounds.md, and its figure.
+fn write_docs(table: &str, figure: &str) -> Result<()> {
+    const START: &str = "<!-- Written by `cargo xtask verify-bounds --write-docs`. -->";
+    const END: &str = "<!-- End of the written table. -->";
+    let docs = crate::root().join("docs");
+    let page = std::fs::read_to_string(docs.join("bounds.md"))?;
+    let (before, after) = page
+        .split_once(START)
+        .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
+        .with_context(|| format!("docs/bounds.md needs the line {START} and then {END}"))?;
+    std::fs::write(docs.join("bounds.md"), format!("{before}{START}\n\n{table}\n\n{END}{after}"))?;
+    Ok(std::fs::write(docs.join("rivals.svg"), figure)?)
+}

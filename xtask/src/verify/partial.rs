@@ -31,17 +31,20 @@ pub fn rows() -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for arena in &arenas {
         for name in Name::ALL {
-            let feedback = if name == Name::Exp2 { Feedback::Bandit } else { Feedback::Semi };
-            if name.suits(&arena.structure, feedback) {
-                rows.extend(rows_of(name, arena, feedback)?);
+            if name.suits(&arena.structure, feedback(name)) {
+                rows.extend(rows_of(name, arena)?);
             }
         }
     }
     Ok(rows)
 }
 
-fn rows_of(name: Name, arena: &Arena, feedback: Feedback) -> Result<Vec<Row>> {
-    let plain = Row::stepped(name, "", arena, feedback, |_| Step::default());
+fn feedback(name: Name) -> Feedback {
+    if name == Name::Exp2 { Feedback::Bandit } else { Feedback::Semi }
+}
+
+fn rows_of(name: Name, arena: &Arena) -> Result<Vec<Row>> {
+    let plain = Row::stepped(name, "", arena, feedback(name), |_| Step::default());
     let on_subsets = matches!(arena.structure, Structure::Simplex(_) | Structure::MSet(_))
         && arena.coin.is_some();
     Ok(match name {
@@ -77,9 +80,8 @@ fn rows_of(name: Name, arena: &Arena, feedback: Feedback) -> Result<Vec<Row>> {
 
 /// A learner that is tuned for the game's length, and held to its formula.
 pub fn with_horizon(name: Name, arena: &Arena) -> Result<Row> {
-    let feedback = if name == Name::Exp2 { Feedback::Bandit } else { Feedback::Semi };
     let (row, d) = (
-        Row::stepped(name, "horizon", arena, feedback, |facts| Step::Horizon(facts.rounds)),
+        Row::stepped(name, "horizon", arena, feedback(name), |facts| Step::Horizon(facts.rounds)),
         arena.structure.dimension(),
     );
     if name == Name::Exp3Ix {

@@ -32,6 +32,7 @@ pub fn play(seed: u64, filter: &str) -> Played {
         learner: "online-pca".into(),
         structure: format!("{K} of {N} dimensions"),
         feedback: Feedback::Full,
+        theorem: Some("online PCA"),
     };
     let score = |(adversary, vector): (&'static str, Adversary)| {
         let outcome = game(vector, seed, adversary == "const").unwrap_or_else(Outcome::from);
@@ -84,6 +85,7 @@ fn game(adversary: Adversary, seed: u64, constant: bool) -> Result<Outcome, Faul
     Ok(Outcome {
         regret: loss - pca.best_loss(),
         bound: Some(formula),
+        theorem: None,
         course,
         fault: faults.into_iter().flatten().next(),
     })

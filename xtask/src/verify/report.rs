@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
@@ -77,6 +78,29 @@ pub fn table(played: &[Played]) -> String {
             },
         ]);
     }
+    markdown(&lines)
+}
+
+/// For each theorem, how often it was tried, and the case that came closest to its bound.
+pub fn theorems(played: &[Played]) -> String {
+    let mut groups: BTreeMap<String, (&str, Vec<_>)> = BTreeMap::new();
+    for (row, worst) in played.iter().filter_map(|row| Some((row, row.worst()?))) {
+        if let Some(theorem) = row.label.theorem.or(worst.outcome.theorem) {
+            groups.entry(theorem.to_lowercase()).or_insert((theorem, vec![])).1.push((row, worst));
+        }
+    }
+    let mut lines = header(&["Theorem", "Rows", "Cases", "Worst regret / bound", "Reached by"]);
+    lines.extend(groups.values().filter_map(|(theorem, rows)| {
+        let (row, worst) =
+            rows.iter().max_by(|a, b| a.1.closeness().total_cmp(&b.1.closeness()))?;
+        Some(vec![
+            theorem.to_string(),
+            rows.len().to_string(),
+            rows.iter().map(|(row, _)| row.scores.len()).sum::<usize>().to_string(),
+            format!("{:.2}", worst.closeness()),
+            format!("{}; {}; `{}`", row.label.learner, row.label.structure, worst.adversary),
+        ])
+    }));
     markdown(&lines)
 }
 

@@ -15,6 +15,8 @@ pub struct Label {
     pub learner: String,
     pub structure: String,
     pub feedback: Feedback,
+    /// The theorem that it tests, if that is not the one that the learner names.
+    pub theorem: Option<&'static str>,
 }
 
 impl Label {
@@ -56,6 +58,7 @@ impl Row {
             learner: learner.into(),
             structure: arena.name.clone(),
             feedback: Feedback::Full,
+            theorem: None,
         };
         Self { label, cases }
     }
@@ -119,6 +122,12 @@ impl Row {
         self
     }
 
+    /// Counts it for this theorem.
+    pub fn testing(mut self, theorem: &'static str) -> Self {
+        self.label.theorem = Some(theorem);
+        self
+    }
+
     /// Lets the learner's own bound exceed the published one.
     pub fn with_separate_claims(mut self) -> Self {
         self.cases.iter_mut().for_each(|case| case.guarantee_within_formula = false);
@@ -151,6 +160,13 @@ pub struct Score {
     pub outcome: Outcome,
 }
 
+impl Score {
+    /// The regret over the bound, or the regret itself if there is none.
+    pub fn closeness(&self) -> f64 {
+        self.outcome.regret / self.outcome.bound.unwrap_or(1.0).max(1e-9)
+    }
+}
+
 /// A row that has been played.
 pub struct Played {
     pub label: Label,
@@ -172,10 +188,8 @@ impl Played {
     /// A case that failed, or else the one that came closest to its bound.
     pub fn worst(&self) -> Option<&Score> {
         let failed = |score: &Score| score.outcome.fault.is_some();
-        let closeness =
-            |Score { outcome, .. }: &Score| outcome.regret / outcome.bound.unwrap_or(1.0).max(1e-9);
         self.scores
             .iter()
-            .max_by(|a, b| failed(a).cmp(&failed(b)).then(closeness(a).total_cmp(&closeness(b))))
+            .max_by(|a, b| failed(a).cmp(&failed(b)).then(a.closeness().total_cmp(&b.closeness())))
     }
 }

@@ -28,7 +28,7 @@ pub fn rows() -> Result<Vec<Row>> {
         Arena::shortcuts(6)?,
     ] {
         rows.push(fixed_share("component-hedge, fixed share", &arena, true)?);
-        rows.extend(late(&arena));
+        rows.extend(late(&arena).into_iter().map(|row| row.testing("delay")));
     }
     Ok(rows)
 }

@@ -20,7 +20,7 @@ use crate::{Adversary, Player, Structure};
 /// The chance that a correct learner fails one case by bad luck, if the mean of its regrets were
 /// normal. Up to 1,000 random cases then have a false alarm once in 100,000 runs, which leaves a
 /// factor of 10 for skew within a target of 1 in 10,000.
-pub const FALSE_ALARM: f64 = 1e-8;
+const FALSE_ALARM: f64 = 1e-8;
 
 /// What is known of a game's losses before it is played: what a tuned learner may be told.
 #[derive(Clone, Debug)]
@@ -131,6 +131,8 @@ pub struct Outcome {
     pub regret: f64,
     /// The mean of the formula, or else of the learner's own bound.
     pub bound: Option<f64>,
+    /// The theorem that the learner claims.
+    pub theorem: Option<&'static str>,
     /// The mean course of the games.
     pub course: Vec<Checkpoint>,
     /// The first fault found.
@@ -140,7 +142,13 @@ pub struct Outcome {
 /// The outcome of games that could not be finished.
 impl From<Fault> for Outcome {
     fn from(fault: Fault) -> Self {
-        Self { regret: f64::NAN, bound: None, course: Vec::new(), fault: Some(fault) }
+        Self {
+            regret: f64::NAN,
+            bound: None,
+            theorem: None,
+            course: Vec::new(),
+            fault: Some(fault),
+        }
     }
 }
 
@@ -200,7 +208,7 @@ impl Case {
             fault =
                 fault.or((bound >= uniform && uniform > 0.0).then_some(Fault::Vacuous(uniform)));
         }
-        Ok(Outcome { regret, bound, course: course.collect(), fault })
+        Ok(Outcome { regret, bound, theorem: trials[0].theorem, course: course.collect(), fault })
     }
 
     /// The regret against `Const` of staying at the center of the polytope.

@@ -17,6 +17,7 @@ pub(super) struct Trial {
     pub(super) regret: f64,
     pub(super) realized_regret: f64,
     pub(super) bound: Option<f64>,
+    pub(super) theorem: Option<&'static str>,
     pub(super) course: Vec<Checkpoint>,
     pub(super) fault: Option<Fault>,
 }
@@ -52,13 +53,14 @@ impl Trial {
             }
         }
 
-        let (kind, guarantee) = match run.player().guarantee() {
-            Guarantee::Proved(bound) => (bound.kind, Some(bound.regret)),
+        let (kind, claim) = match run.player().guarantee() {
+            Guarantee::Proved(bound) => (bound.kind, Some(bound)),
             _ if run.player().feedback() == Feedback::Full && !run.is_realized() => {
                 (Kind::EverySequence, None)
             }
             _ => (Kind::InExpectation, None),
         };
+        let guarantee = claim.map(|claim| claim.regret);
         let formula = case.formula.as_ref().map(|formula| formula(&facts)).transpose()?;
         let exceeds = |value: f64, limit: f64| {
             value.is_nan() || value > limit + ROUNDING * case.rounds as f64
@@ -80,6 +82,7 @@ impl Trial {
             regret,
             realized_regret: regret + realized - run.loss(),
             bound: formula.or(guarantee),
+            theorem: claim.map(|claim| claim.theorem),
             course,
             fault,
         })
