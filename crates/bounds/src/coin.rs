@@ -8,10 +8,10 @@ use statrs::distribution::{Binomial, Discrete, DiscreteCDF};
 
 use crate::error::{Error, require, subset};
 
-/// The most rounds that these functions take. They cost about m√T binomial terms.
-pub const MAX_ROUNDS: u64 = 1_000_000_000;
+const MAX_ROUNDS: u64 = 1_000_000_000;
 
-/// The expected regret on sets of m out of d; with m = 1, on d experts.
+/// The expected regret on sets of m out of d; with m = 1, on d experts. It takes up to 1e9 rounds,
+/// and costs about 14m√T binomial terms.
 ///
 /// ```
 /// assert!((bounds::coin::m_sets(16, 4, 1000)? - 75.9511).abs() < 1e-4);

@@ -1,10 +1,5 @@
-use std::borrow::Cow;
-
-use rand::Rng;
-
-use crate::{
-    Archive, Decision, Delayed, Error, FullInformation, Guarantee, Learner, Refused, Save, Staged,
-};
+use crate::learner::forward_learner;
+use crate::{Archive, Decision, Delayed, Error, FullInformation, Learner, Refused, Save, Staged};
 
 /// Makes a full-information learner take rewards, and seek the most. It goes outside any other wrapper.
 ///
@@ -44,17 +39,7 @@ impl<L> Rewards<L> {
 }
 
 impl<L: Learner> Learner for Rewards<L> {
-    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        self.learner.decide(rng)
-    }
-
-    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        self.learner.marginals()
-    }
-
-    fn guarantee(&self) -> Guarantee {
-        self.learner.guarantee()
-    }
+    forward_learner!(self => self.learner, self.learner);
 }
 
 impl<L: FullInformation> FullInformation for Rewards<L> {
