@@ -1,11 +1,14 @@
 import doctest
 from pathlib import Path
 
+import pytest
+
 import hedgerow as hr
 
 
-def test_the_examples_of_the_guide():
-    guide = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", ["docs/python.md", "crates/python/README.md"])
+def test_the_examples_of_the_guide(page):
+    guide = (Path(__file__).parents[3] / page).read_text(encoding="utf-8")
     # doctest would take a closing fence for expected output.
     examples = doctest.DocTestParser().get_doctest(guide.replace("```", ""), {}, "guide", None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)
