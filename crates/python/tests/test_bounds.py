@@ -27,5 +27,5 @@ def test_formulas_have_their_documented_values():
 
 
 def test_an_argument_outside_the_assumptions_is_named():
-    with pytest.raises(ValueError, match=r"m is 9\.0, but must be between 1 and d"):
+    with pytest.raises(ValueError, match="m is 9, but must be between 1 and d"):
         bounds.radius_m_sets(8, 9)

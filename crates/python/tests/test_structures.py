@@ -67,7 +67,7 @@ def test_networkx_graphs_keep_their_order_and_parallel_edges():
         (lambda: hr.Explicit([[0, 1], [1, 2]]), "row 1, column 1 is 2"),
         (lambda: hr.Explicit([[]]), "number of components"),
         (lambda: hr.Explicit([[1]]).project([0]), "only the Euclidean"),
-        (lambda: hr.Oracle(3, lambda cost: [0], m=2).argmin([1, 2, 3]), "as declared"),
+        (lambda: hr.Oracle(3, lambda cost: [0], m=2).argmin([1, 2, 3]), "`size` declares"),
         (lambda: hr.Oracle(3, lambda cost: [0], m=4), "m is 4"),
         (lambda: hr.Simplex(2).project([0, 0], "kl"), "entropy, euclidean, tsallis"),
         (lambda: hr.Simplex(2).sample([1, 1], 0), "outside the polytope"),
