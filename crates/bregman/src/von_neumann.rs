@@ -5,6 +5,8 @@ use crate::{Entropy, Error, Regularizer, Separable};
 
 /// The eigenvalues and eigenvectors of a symmetric matrix, which is given as a slice of n² numbers.
 ///
+/// It takes O(n³) time.
+///
 /// ```
 /// let spectrum = bregman::Spectrum::of(&[2.0, 1.0, 1.0, 2.0])?;
 /// assert!((spectrum.values()[1] - 3.0).abs() < 1e-14);

@@ -87,6 +87,18 @@ fn decompose(w: &[f64], size: Size) -> Mixture {
 }
 
 /// Sampling takes O(d) time. The mixture has at most d sets, or d + 1 for sets of at most m.
+///
+/// Lay the weights end to end, and take the items under u, u + 1 and so on, for one uniform u.
+///
+/// Source: Madow, *On the Theory of Systematic Sampling, II* (1949).
+///
+/// ```
+/// use decompose::{Decompose, polytopes::MSet};
+///
+/// let mixture = MSet::exactly(3, 2)?.decompose(&[1.0, 0.75, 0.25])?;
+/// assert_eq!(mixture.terms, [(0.75, vec![0, 1]), (0.25, vec![0, 2])]);
+/// # Ok::<(), decompose::Error>(())
+/// ```
 impl Decompose for MSet {
     fn decompose(&self, w: &[f64]) -> Result<Mixture, Error> {
         check_inside(self, w)?;

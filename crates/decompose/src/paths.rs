@@ -13,6 +13,17 @@ const WALKS: usize = 100;
 ///
 /// A sample is a random walk that leaves each node in proportion to the flow. The mixture comes
 /// from greedy path peeling, and has at most one path for each edge.
+///
+/// Without cycles, a sample takes O(E) time.
+///
+/// ```
+/// use decompose::{Decompose, polytopes::Paths};
+///
+/// let routes = Paths::from_edges(&[(0, 1), (1, 2), (0, 2)], 0, 2)?;
+/// let mixture = routes.decompose(&[0.75, 0.75, 0.25])?;
+/// assert_eq!(mixture.terms, [(0.75, vec![0, 1]), (0.25, vec![2])]);
+/// # Ok::<(), decompose::Error>(())
+/// ```
 impl Decompose for Paths {
     fn decompose(&self, w: &[f64]) -> Result<Mixture, Error> {
         check_inside(self, w)?;

@@ -16,8 +16,13 @@ const MAX_DIMENSIONS: usize = 1 << 13;
 /// outside them, ‖x − Px‖². The vectors are not centered.
 ///
 /// It is self-tuning Component Hedge on the eigenvalues of Σ xx′, choosing the n − k directions to
-/// drop (Warmuth and Kuzmin's algorithm). It needs no horizon, and the vectors' scale does not matter.
+/// drop. It needs no horizon, and the vectors' scale does not matter.
 /// A round costs one eigendecomposition, O(n³).
+///
+/// For vectors of length at most 1, its regret is at most 2√(kL\*) + 4k + 2.
+///
+/// Source: Warmuth and Kuzmin, *Randomized Online PCA Algorithms with Regret Bounds that are
+/// Logarithmic in the Dimension* (2008).
 ///
 /// ```
 /// use learners::prelude::*;

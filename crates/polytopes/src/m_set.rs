@@ -11,6 +11,8 @@ use crate::{Error, Membership, Polytope, Size};
 ///
 /// The oracle and the projection take O(d) time on any input.
 ///
+/// The projection adds one shift to every dual value, and clips the weights to \[0, 1\].
+///
 /// ```
 /// use polytopes::{MSet, Polytope};
 ///

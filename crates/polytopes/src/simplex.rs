@@ -10,6 +10,8 @@ use crate::{Error, Membership, Polytope, ScaledSimplex, Size};
 ///
 /// The oracle and the projection take a few passes over the components.
 ///
+/// The projection adds one shift to every dual value, and clips the weights to \[0, 1\].
+///
 /// ```
 /// use polytopes::{Project, Simplex, Workspace, bregman::Euclidean};
 ///

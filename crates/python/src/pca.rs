@@ -67,6 +67,11 @@ impl OnlinePca {
         self.pca.guarantee().bound()
     }
 
+    /// The bound in words, with the sense in which it holds.
+    fn guarantee(&self) -> String {
+        self.pca.guarantee().to_string()
+    }
+
     fn __repr__(&self) -> String {
         format!("<OnlinePca(n={}, k={}), after {} rounds>", self.n, self.k, self.rounds())
     }

@@ -34,6 +34,17 @@ fn entries(assignments: &Assignments, w: &[f64]) -> (Vec<Entry>, Vec<f64>) {
 
 /// A sample comes from dependent rounding, in about O(d log k) time. The mixture is Birkhoff and von
 /// Neumann's, with at most d + n assignments.
+///
+/// Source of the sampler: Gandhi, Khuller, Parthasarathy and Srinivasan, *Dependent Rounding and Its
+/// Applications to Approximation Algorithms* (2006).
+///
+/// ```
+/// use decompose::{Decompose, polytopes::Assignments};
+///
+/// let mixture = Assignments::new(2, 2)?.decompose(&[0.75, 0.25, 0.25, 0.75])?;
+/// assert!(mixture.terms.len() == 2 && mixture.terms.contains(&(0.75, vec![0, 3])));
+/// # Ok::<(), decompose::Error>(())
+/// ```
 impl Decompose for Assignments {
     fn decompose(&self, w: &[f64]) -> Result<Mixture, Error> {
         check_inside(self, w)?;

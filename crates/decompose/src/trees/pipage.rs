@@ -12,7 +12,7 @@ const ROOT: usize = 0;
 
 pub(super) fn sample(graph: &Minor, w: &[f64], rng: &mut dyn Rng) -> Vec<usize> {
     let edges: Vec<&Edge> = graph.edges.iter().filter(|edge| w[edge.id] > NOISE).collect();
-    let weighted: Vec<_> = edges.iter().map(|e| ([e.ends[1], e.ends[0]], w[e.id])).collect();
+    let weighted: Vec<_> = edges.iter().map(|e| (e.ends, w[e.id])).collect();
     let mut loads = Loads::oriented(graph.nodes, &weighted, ROOT);
     let mut incident = vec![Vec::new(); graph.nodes];
     for (k, &&Edge { ends: [low, high], .. }) in edges.iter().enumerate() {

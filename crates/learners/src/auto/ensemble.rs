@@ -18,6 +18,12 @@ use crate::{
 /// It does about as well as its best member. Its guarantee is the best of theirs plus AdaHedge's, so
 /// one member with a theorem covers any number of heuristics.
 ///
+/// With K members whose expected losses have the range rₜ in round t, AdaHedge adds at most
+/// √(ln K · Σ rₜ²) + 2 max rₜ. A round costs one of each member.
+///
+/// Source: de Rooij, van Erven, Grünwald and Koolen, *Follow the Leader If You Can, Hedge If You
+/// Must* (2014).
+///
 /// ```
 /// use learners::prelude::*;
 ///

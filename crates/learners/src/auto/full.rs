@@ -25,6 +25,10 @@ const DISCOUNTS: [f64; 7] = [0.0, 0.5, 0.75, 0.9375, 0.984375, 0.99609375, 1.0];
 /// averages. The guard carries the guarantee, and the leaders win on data that drifts. A round costs
 /// one projection and seven calls of the oracle.
 ///
+/// It takes the losses that its guard takes. On losses in \[0, 1\] and concepts of m components, its
+/// regret is at most √(BmT) + m√(T ln 8) + 4m, for the [radius](bounds::radius) B. docs/bounds.md has
+/// the proof.
+///
 /// ```
 /// use learners::prelude::*;
 ///

@@ -41,6 +41,10 @@ const MEMBERS: usize = 1 + MEMORIES.len();
 /// cycles. It carries the guarantee, and always makes at least 2% of the decisions. A round costs
 /// one projection and seven calls of the oracle.
 ///
+/// Its expected regret is at most √50 times that of the guard alone, plus
+/// [`bandit::weighing`], if feedback is never late. The constants are large. docs/bounds.md has the
+/// proof.
+///
 /// ```
 /// use learners::prelude::*;
 ///

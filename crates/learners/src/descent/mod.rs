@@ -34,6 +34,21 @@ use crate::{Kind, Learner, Options, Save, Staged, Step};
 /// [`hedge`](crate::hedge), [`component_hedge`](crate::component_hedge),
 /// [`gradient_descent`](crate::gradient_descent) and
 /// [`regularized_leader`](crate::regularized_leader) are short ways to build one.
+///
+/// A round costs one projection, and a second where the gap has no closed form.
+///
+/// Source: Beck and Teboulle, *Mirror Descent and Nonlinear Projected Subgradient Methods for Convex
+/// Optimization* (2003).
+///
+/// ```
+/// use learners::prelude::*;
+///
+/// let options = Options::default().step(Step::Fixed(3f64.ln()));
+/// let mut learner = MirrorDescent::new(Entropy, Simplex::new(2)?, options)?;
+/// learner.update(&[0.0, 1.0])?;
+/// assert!((learner.weights()[0] - 0.75).abs() < 1e-12);
+/// # Ok::<(), learners::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct MirrorDescent<R, P> {
     iterate: Iterate<R, P>,

@@ -33,6 +33,9 @@ pub struct SemiBanditDescent<R, P> {
 ///
 /// A round costs one projection, or O(log d) on arms. It works on a graph with cycles.
 ///
+/// Sources: Lattimore and Szepesvári, *Bandit Algorithms*, Theorem 11.2, for arms; Audibert, Bubeck
+/// and Lugosi, *Regret in Online Combinatorial Optimization* (2014).
+///
 /// ```
 /// use learners::prelude::*;
 ///
@@ -59,6 +62,9 @@ pub fn exp3<P: Decompose + Project<Entropy>>(
 ///
 /// A round costs one projection. A graph with cycles needs [`exp3`] instead.
 ///
+/// Sources: Audibert, Bubeck and Lugosi, *Regret in Online Combinatorial Optimization* (2014); on
+/// arms, Zimmert and Seldin, *Tsallis-INF* (2021).
+///
 /// ```
 /// use learners::prelude::*;
 ///
@@ -79,6 +85,11 @@ pub fn tsallis<P: Decompose + Project<Tsallis>>(
 
 /// Exp3-IX on arms, whose *realized* regret is within its bound with probability 1 − `delta`. It needs
 /// [`Step::Horizon`], and has no guarantee past it.
+///
+/// It divides a loss by its probability plus half the step. [`bandit::exp3_ix`] has the bound. A
+/// round takes O(log d) time.
+///
+/// Sources: Neu, *Explore No More* (2015); Lattimore and Szepesvári, *Bandit Algorithms*, Theorem 12.1.
 ///
 /// ```
 /// use learners::prelude::*;

@@ -21,6 +21,8 @@ pub trait Estimator {
 /// On a graph with cycles, our decisions carry the flow instead, as the theorem needs. The flow is
 /// at least the probability, so the estimate is then too low on average.
 ///
+/// It takes O(m) time.
+///
 /// ```
 /// use learners::{Decision, estimators::{Estimator, ImportanceWeights}};
 ///
@@ -69,7 +71,9 @@ impl Estimator for ImportanceWeights {
 /// Multiplies each chosen component's loss by the number of fresh draws that it takes to choose that
 /// component again. It needs no probabilities, only a way to draw.
 ///
-/// Stopping after M draws shrinks the mean by 1 − (1 − p)^M. Source: Neu and Bartók.
+/// Stopping after M draws shrinks the mean by 1 − (1 − p)^M.
+///
+/// Source: Neu and Bartók, *Importance Weighting Without Importance Weights* (2016).
 ///
 /// ```
 /// use learners::{Decision, estimators::{Estimator, GeometricResampling}};
@@ -117,6 +121,9 @@ impl<F: FnMut() -> Result<Vec<usize>, Error>> Estimator for GeometricResampling<
 
 /// From the total y alone: P⁺C y, for C the chosen concept and P = E CC′. It is unbiased for every
 /// concept's loss.
+///
+/// An estimate takes O(d²) time. Source: Bubeck, Cesa-Bianchi and Kakade, *Towards Minimax Policies
+/// for Online Linear Optimization with Bandit Feedback* (2012).
 ///
 /// ```
 /// use learners::{Decision, estimators::{Estimator, LeastSquares}};

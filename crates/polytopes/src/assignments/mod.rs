@@ -23,8 +23,8 @@ use crate::{Convergence, Error, Membership, Polytope, Size};
 /// In the polytope each slot's weights sum to 1, and each item's to at most 1.
 ///
 /// The oracle is the Hungarian method, in O(k²n) time at worst. The projection is a damped Newton
-/// method with conjugate gradients, which converges near a vertex too, where Sinkhorn's stalls.
-/// Cloning is cheap.
+/// method with conjugate gradients, which converges near a vertex too, where Sinkhorn's stalls. A
+/// step takes a few passes over the pairs. Cloning is cheap.
 ///
 /// ```
 /// use polytopes::{Assignments, Polytope};

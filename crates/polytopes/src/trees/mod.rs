@@ -27,7 +27,11 @@ use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace};
 ///
 /// The oracle is Kruskal's method. The projection is exact for every separable regularizer, by
 /// Fujishige's decomposition: spread the weight with no regard to the sets, find those that are
-/// overfull, and solve again within each and with each contracted. Cloning is cheap.
+/// overfull, and solve again within each and with each contracted. On sparse graphs that takes
+/// about O(nE) time. Cloning is cheap.
+///
+/// Source: Fujishige, *Lexicographically Optimal Base of a Polymatroid with Respect to a Weight
+/// Vector* (1980).
 ///
 /// ```
 /// use polytopes::{Polytope, SpanningTrees};
@@ -109,14 +113,11 @@ impl Membership for SpanningTrees {
     fn violation(&self, w: &[f64]) -> Result<f64, Error> {
         let Summary { low, sum, .. } = Summary::of_finite(w, self.dimension())?;
         let graph = &self.graph;
-        let mut classes = graph.overfull(|id| w[id], 1.0);
-        let within = graph.within(&mut classes, &graph.edges, |id| w[id]);
-        let overfull = within
-            .iter()
-            .zip(classes.sizes())
-            .map(|(total, size)| total - size.saturating_sub(1) as f64);
+        let used = graph.edges.iter().filter(|edge| w[edge.id] > NOISE);
+        let used: Vec<_> = used.map(|edge| (edge.ends, w[edge.id])).collect();
+        let overload = Loads::oriented(graph.nodes, &used, 0).overload(0);
         let stray = self.loops.iter().map(|&id| w[id]);
-        Ok(overfull.chain(stray).fold((sum - (graph.nodes - 1) as f64).abs().max(-low), f64::max))
+        Ok(stray.fold((sum - (graph.nodes - 1) as f64).abs().max(-low).max(overload), f64::max))
     }
 }
 

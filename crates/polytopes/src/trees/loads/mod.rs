@@ -1,3 +1,5 @@
+mod rooted;
+
 use super::Partition;
 
 /// Less than this counts as no load.
@@ -47,55 +49,6 @@ impl Loads {
             trail: vec![(0, 0); nodes],
             stamp: 0,
         }
-    }
-
-    /// All `edges` with their weights, so that the `root` holds nothing and no other node holds more
-    /// than 1. What cannot be placed stays as a surplus.
-    ///
-    /// Placing them one by one would search the whole graph for each last bit of room. Here one search
-    /// from all nodes with room serves every surplus at once.
-    pub fn oriented(nodes: usize, edges: &[([usize; 2], f64)], root: usize) -> Self {
-        let mut loads = Self::new(nodes, edges.len());
-        for &(ends, weight) in edges {
-            loads.add(if ends[0] == root { [ends[1], root] } else { ends }, weight);
-        }
-        let (mut depth, mut order) = (vec![0; nodes], Vec::with_capacity(nodes));
-        let mut moved = true;
-        while std::mem::take(&mut moved) {
-            depth.fill(usize::MAX);
-            order.clear();
-            order.extend((0..nodes).filter(|&v| v != root && loads.held[v] < 1.0 - NOISE / 2.0));
-            order.iter().for_each(|&node| depth[node] = 0);
-            let mut visited = 0;
-            while let Some(&node) = order.get(visited) {
-                let mut arc = loads.first[node] as usize;
-                while let Some(&Arc { head, next, .. }) = loads.arcs.get(arc) {
-                    if depth[head as usize] == usize::MAX && loads.arcs[arc ^ 1].load > NOISE {
-                        depth[head as usize] = depth[node] + 1;
-                        order.push(head as usize);
-                    }
-                    arc = next as usize;
-                }
-                visited += 1;
-            }
-            for &node in order.iter().rev() {
-                let mut arc = loads.first[node] as usize;
-                while loads.held[node] > 1.0 + NOISE
-                    && let Some(&Arc { load, head, next }) = loads.arcs.get(arc)
-                {
-                    if depth[head as usize] < depth[node] && load > NOISE {
-                        let amount = load.min(loads.held[node] - 1.0);
-                        loads.arcs[arc].load -= amount;
-                        loads.arcs[arc ^ 1].load += amount;
-                        loads.held[node] -= amount;
-                        loads.held[head as usize] += amount;
-                        moved = true;
-                    }
-                    arc = next as usize;
-                }
-            }
-        }
-        loads
     }
 
     fn add(&mut self, [on, other]: [usize; 2], weight: f64) {
