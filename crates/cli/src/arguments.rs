@@ -14,13 +14,13 @@ use crate::setup::Range;
 #[command(name = "hedgerow", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub task: Task,
+    pub(crate) task: Task,
     #[command(flatten)]
-    pub learning: Learning,
+    pub(crate) learning: Learning,
     #[command(flatten)]
-    pub outputs: Outputs,
+    pub(crate) outputs: Outputs,
     #[command(flatten)]
-    pub reading: LossOptions,
+    pub(crate) reading: LossOptions,
 }
 
 const EXAMPLES: &str = "Examples:

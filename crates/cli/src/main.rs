@@ -1,57 +1,19 @@
 //! The `hedgerow` command: it reads users' files, lets the libraries play, and prints the result.
 
-mod arguments;
-mod concepts;
-mod decisions;
-mod graphs;
-mod input;
-mod output;
-mod picture;
-mod problem;
-mod replay;
-mod report;
-mod seen;
-mod setup;
-mod state;
-mod subspaces;
-mod text;
-
 use std::io::Write;
 use std::process::ExitCode;
 
-use anyhow::Result;
 use clap::Parser;
-
-use crate::arguments::Arguments;
-use crate::concepts::Concepts;
-use crate::problem::{Class, Problem};
-use crate::replay::Job;
-use crate::setup::Setup;
-use crate::state::Store;
-use crate::subspaces::Subspaces;
+use command::{Arguments, printable, run};
 
 fn main() -> ExitCode {
     match run(&Arguments::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            let message = input::printable(&format!("{error:#}"));
+            let message = printable(&format!("{error:#}"));
             // Unlike eprintln, this does not panic on a closed pipe.
             _ = writeln!(std::io::stderr(), "error: {message}");
             ExitCode::FAILURE
         }
-    }
-}
-
-fn run(arguments: &Arguments) -> Result<()> {
-    output::refuse_overwriting_inputs(arguments)?;
-    let store = arguments.outputs.state.as_deref().map(Store::open).transpose()?;
-    let earlier = store.as_ref().and_then(Store::earlier);
-    earlier.map_or(Ok(()), |state| state.setup.check_task(&arguments.task))?;
-    let (problem, losses) = Problem::open(arguments, earlier)?;
-    let setup = Setup::new(arguments, &problem, earlier)?;
-    let job = Job { arguments, problem: &problem, setup: &setup, store: store.as_ref() };
-    match &problem.class {
-        Class::Concepts(structure) => job.run(Concepts::new(structure, &setup)?, losses),
-        Class::Subspaces(k) => job.run(Subspaces::new(problem.names.len(), *k, &setup)?, losses),
     }
 }

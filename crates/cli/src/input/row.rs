@@ -64,18 +64,15 @@ fn trim(cell: &str) -> &str {
 
 pub struct Splitter {
     separator: u8,
-    parser: csv_core::Reader,
+    /// Built at the first quote, since building it takes longer than reading a small file.
+    parser: Option<csv_core::Reader>,
     /// Where the cell begins whose quotes the last line left open.
     open_cell: Option<usize>,
 }
 
 impl Splitter {
     pub fn new(separator: u8) -> Self {
-        Self {
-            separator,
-            parser: ReaderBuilder::new().delimiter(separator).build(),
-            open_cell: None,
-        }
+        Self { separator, parser: None, open_cell: None }
     }
 
     pub fn is_inside_quotes(&self) -> bool {
@@ -104,7 +101,8 @@ impl Splitter {
     }
 
     fn split_quoted(&mut self, line: &[u8], row: &mut Row) -> Result<()> {
-        let mut end = row.bytes.len();
+        let build = || ReaderBuilder::new().delimiter(self.separator).build();
+        let (parser, mut end) = (self.parser.get_or_insert_with(build), row.bytes.len());
         ensure!(end + line.len() <= MAX_LINE_BYTES, "a quote (\") is never closed");
         row.bytes.resize(end + line.len() + 2, 0);
         let mut start = Some(self.open_cell.unwrap_or(0));
@@ -117,7 +115,7 @@ impl Splitter {
                 if rest.is_empty() {
                     break;
                 }
-                let (result, read, written) = self.parser.read_field(rest, &mut row.bytes[end..]);
+                let (result, read, written) = parser.read_field(rest, &mut row.bytes[end..]);
                 (rest, end) = (&rest[read..], end + written);
                 if let ReadFieldResult::Field { record_end } = result {
                     row.push(cell..end)?;
