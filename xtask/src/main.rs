@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`.
 
+mod soak;
 mod verify;
 
 use std::path::Path;
@@ -12,11 +13,14 @@ use clap::Parser;
 enum Task {
     /// Play every learner on every structure against adversaries, and check its regret bound
     VerifyBounds(verify::Arguments),
+    /// Drive every learner on random awkward instances, and check all that it promises
+    Soak(soak::Arguments),
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     let passed = match Task::parse() {
         Task::VerifyBounds(arguments) => verify::run(&arguments)?,
+        Task::Soak(arguments) => soak::run(&arguments),
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -1,0 +1,192 @@
+//! One learner on one instance, with every check.
+
+use anyhow::{Context, Result, bail, ensure};
+use learners::bregman::vector::dot;
+use learners::prelude::*;
+use learners::{Error, Refused};
+use rand::RngExt;
+
+use super::recipe::{Recipe, Subject};
+use super::score::Score;
+use super::shape::{Generator, Shape};
+use super::weather::Weather;
+use super::{Progress, SURPRISE};
+
+const TOLERANCE: f64 = 1e-7;
+
+pub struct Game<'a> {
+    shape: &'a Shape,
+    recipe: &'a Recipe,
+    learner: Box<dyn Subject>,
+    score: Score<'a>,
+    /// For each component, the times it was chosen less the expected times, and their variance.
+    surplus: Vec<(f64, f64)>,
+}
+
+impl<'a> Game<'a> {
+    pub fn new(shape: &'a Shape, recipe: &'a Recipe, learner: Box<dyn Subject>) -> Self {
+        let d = recipe.structure.dimension();
+        Self {
+            shape,
+            recipe,
+            learner,
+            score: Score::new(shape, recipe),
+            surplus: vec![(0.0, 0.0); d],
+        }
+    }
+
+    pub fn play(
+        &mut self,
+        mut weather: Weather,
+        rounds: u64,
+        rng: &mut Generator,
+        progress: &Progress,
+    ) -> Result<()> {
+        let recipe = self.recipe;
+        let delay =
+            if recipe.takes_late_feedback() { [0, 0, 1, 30][rng.random_range(0..4)] } else { 0 };
+        let (mut open, mut next_audit) = (Vec::new(), 0);
+        for round in 0..rounds {
+            let mut losses = weather.next();
+            let failed = rng.random_range(0..rounds.max(100)) < 10;
+            if failed {
+                losses.fill(*recipe.settings.range.clone().unwrap_or(weather.range()).end());
+            }
+            let (decision, loss) = self.decide(&losses, rng)?;
+            open.push((decision, losses, loss, failed));
+            while open.len() > if round + 1 < rounds { delay } else { 0 } {
+                let (decision, losses, loss, failed) =
+                    open.swap_remove(rng.random_range(0..open.len()));
+                progress.count(self.learn(decision, &losses, loss, failed, round == next_audit)?);
+            }
+            if round == rounds / 2 {
+                self.score.mark_switch();
+            }
+            if round == next_audit || round + 1 == rounds {
+                next_audit += rng.random_range(1..=(1 + round / 4).min(100));
+                self.audit()?;
+            }
+            if rng.random_range(0..rounds) < 4 {
+                self.offer_bad_input(rng)?;
+            }
+            if rng.random_range(0..rounds) < 3 {
+                self.reload(weather.wild).context("after saving")?;
+                for (decision, ..) in &mut open {
+                    *decision = serde_json::from_str(&serde_json::to_string(decision)?)?;
+                }
+            }
+        }
+        let allowed = |variance: f64| (2.0 * variance * SURPRISE).sqrt() + SURPRISE;
+        let biased =
+            self.surplus.iter().position(|&(surplus, variance)| surplus.abs() > allowed(variance));
+        biased.map_or(Ok(()), |i| bail!("component {i} is not drawn at its marginal rate"))
+    }
+
+    fn decide(&mut self, losses: &[f64], rng: &mut Generator) -> Result<(Decision, f64)> {
+        let decision = self.learner.decide(rng).context("no decision")?;
+        let concept = decision.components();
+        ensure!(self.shape.has(concept), "no concept: {concept:?}");
+        let mut loss = concept.iter().map(|&i| losses[i]).sum();
+        if let Some(marginals) = self.learner.marginals() {
+            loss = dot(&marginals, losses);
+            concept.iter().for_each(|&i| self.surplus[i].0 += 1.0);
+            for ((surplus, variance), p) in self.surplus.iter_mut().zip(&*marginals) {
+                ensure!(
+                    (-TOLERANCE..=1.0 + TOLERANCE).contains(p),
+                    "infeasible: a marginal is {p}"
+                );
+                (*surplus, *variance) = (*surplus - p, *variance + (p * (1.0 - p)).abs());
+            }
+        }
+        Ok((decision, loss))
+    }
+
+    /// Tells whether the learner took the round. Only an overflow is a reason not to.
+    fn learn(
+        &mut self,
+        decision: Decision,
+        losses: &[f64],
+        loss: f64,
+        failed: bool,
+        audited: bool,
+    ) -> Result<bool> {
+        let shown: Vec<_> = losses.iter().map(|loss| self.recipe.sign() * loss).collect();
+        let size: f64 = losses.iter().map(|loss| loss.abs()).sum();
+        let may_overflow = self.score.may_overflow(size);
+        // Saving in every such round would take most of the time.
+        let before = (may_overflow && audited).then(|| Saved::of(&mut self.learner)).transpose()?;
+        let learned = if failed {
+            self.learner.fail(decision, &shown)
+        } else {
+            self.learner.learn(decision, &shown)
+        };
+        if may_overflow && matches!(learned, Err(Refused { error: Error::Overflow, .. })) {
+            if let Some(before) = before {
+                ensure!(Saved::of(&mut self.learner)? == before, "an overflow changed the state");
+            }
+            return Ok(false);
+        }
+        learned.context("good losses were refused")?;
+        self.score.record(losses, loss, size);
+        Ok(true)
+    }
+
+    fn audit(&self) -> Result<()> {
+        if let Some(marginals) = self.learner.marginals() {
+            let violation = self.recipe.structure.violation(&marginals)?;
+            ensure!(violation <= TOLERANCE, "infeasible: the marginals are off by {violation:e}");
+        }
+        self.score.check(self.learner.guarantee())
+    }
+
+    fn offer_bad_input(&mut self, rng: &mut Generator) -> Result<()> {
+        let (recipe, decision) = (self.recipe, self.learner.decide(rng).context("no decision")?);
+        let Some(&i) = decision.components().last() else { return Ok(()) };
+        let bad = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, -f64::MAX, 1e307, -1.0]
+            [rng.random_range(0..7)];
+        let good = recipe.settings.range.as_ref().map_or(0.0, |range| recipe.sign() * range.end());
+        let mut losses = vec![good; self.surplus.len()];
+        let too_long = !recipe.is_partial() && rng.random_ratio(1, 8);
+        if too_long {
+            losses.push(0.0)
+        } else {
+            losses[i] = bad
+        }
+        let before = Saved::of(&mut self.learner)?;
+        let marginals = self.learner.marginals().map(Vec::from);
+        if self.learner.learn(decision, &losses).is_ok() {
+            ensure!(bad.is_finite() && !too_long, "bad losses were taken: {losses:?}");
+            // A finite loss may be fine, but it is no part of this game.
+            self.learner = recipe.build()?.restore(&before).context("after saving")?;
+            return Ok(());
+        }
+        let same = Saved::of(&mut self.learner)? == before
+            && self.learner.marginals().map(Vec::from) == marginals;
+        ensure!(same, "a refusal changed the state: {losses:?}");
+        Ok(())
+    }
+
+    fn reload(&mut self, wild: bool) -> Result<()> {
+        let text = serde_json::to_string(&Saved::of(&mut self.learner)?)?;
+        let restored = self.recipe.build()?.restore(&serde_json::from_str(&text)?)?;
+        let [old, new] =
+            [&self.learner, &restored].map(|learner| learner.marginals().unwrap_or_default());
+        let moved = old.iter().zip(&*new).map(|(old, new)| (old - new).abs()).fold(0.0, f64::max);
+        // An iterative projection cannot rank concepts that differ by less than the rounding of a spike.
+        let tied = wild
+            && !matches!(self.shape, Shape::Experts(_) | Shape::Sets { .. } | Shape::Trees { .. })
+            && self.score.ties(&old, &new);
+        ensure!(
+            old.len() == new.len() && (moved <= 1e-5 || tied),
+            "the marginals moved by {moved:e}"
+        );
+        let [old, new] =
+            [&self.learner, &restored].map(|learner| learner.guarantee().bound().unwrap_or(-1.0));
+        ensure!(
+            old == new || (old - new).abs() <= 1e-6 * old,
+            "the guarantee moved from {old:e} to {new:e}"
+        );
+        self.learner = restored;
+        Ok(())
+    }
+}

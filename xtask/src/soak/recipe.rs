@@ -1,0 +1,228 @@
+//! Every learner behind one interface, and a random way to build one again and again.
+
+use std::ops::RangeInclusive;
+
+use arena::{Feedback, Name, Player, Settings, Structure};
+use learners::prelude::*;
+use learners::{Archive, Error, Noise, Refused, Staged};
+use rand::RngExt;
+
+use super::shape::Generator;
+
+pub trait Subject: Learner + Save {
+    /// Shows the learner as much of a round as its feedback allows.
+    fn learn(&mut self, decision: Decision, all: &[f64]) -> Result<(), Refused>;
+
+    /// The same for a round in which every component has the worst loss.
+    fn fail(&mut self, decision: Decision, worst: &[f64]) -> Result<(), Refused> {
+        self.learn(decision, worst)
+    }
+}
+
+impl Subject for Player {
+    fn learn(&mut self, decision: Decision, all: &[f64]) -> Result<(), Refused> {
+        let seen = || decision.components().iter().map(|&i| all[i]);
+        match self {
+            Self::Full(learner) => {
+                learner.update(all).map_err(|error| Refused { error, decision: decision.into() })
+            }
+            Self::Semi(learner) => {
+                let seen: Vec<_> = seen().collect();
+                learner.observe(decision, &seen)
+            }
+            Self::Bandit(learner) => {
+                let total = seen().sum();
+                learner.observe(decision, total)
+            }
+        }
+    }
+
+    fn fail(&mut self, decision: Decision, worst: &[f64]) -> Result<(), Refused> {
+        match self {
+            Self::Full(_) => self.learn(decision, worst),
+            Self::Semi(learner) => learner.fail(decision),
+            Self::Bandit(learner) => learner.fail(decision),
+        }
+    }
+}
+
+impl<L: Staged + Save> Subject for Delayed<L> {
+    fn learn(&mut self, decision: Decision, all: &[f64]) -> Result<(), Refused> {
+        self.update(decision, all)
+    }
+}
+
+impl<L: Staged + Save> Subject for Rewards<Delayed<L>> {
+    fn learn(&mut self, decision: Decision, all: &[f64]) -> Result<(), Refused> {
+        self.update(decision, all)
+    }
+}
+
+impl Save for Box<dyn Subject> {
+    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+        (**self).exchange(archive)
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Kind {
+    Named(Name),
+    FixedShare(u64),
+    LazyEuclidean,
+    LazyTsallis,
+    Perturbed(Noise),
+    DelayedAuto,
+    DelayedHedge,
+    DelayedDescent,
+    DelayedExpanded,
+    Rewards,
+    DelayedRewards,
+    SemiRewards,
+}
+
+pub struct Recipe {
+    pub structure: Structure,
+    pub kind: Kind,
+    pub settings: Settings,
+}
+
+impl Recipe {
+    /// Draws until the library takes the combination. `range` holds all but the wildest losses.
+    pub fn draw(
+        structure: &Structure,
+        range: RangeInclusive<f64>,
+        rounds: u64,
+        rng: &mut Generator,
+    ) -> Result<Self, Error> {
+        use Kind::*;
+        let (d, top) = (structure.dimension(), range.end().max(-range.start()));
+        for _ in 0..1000 {
+            let (name, feedback) = (
+                Name::ALL[rng.random_range(0..Name::ALL.len())],
+                Feedback::ALL[rng.random_range(0..3)],
+            );
+            let others = [
+                FixedShare(rng.random_range(1..=2 * d as u64)),
+                LazyEuclidean,
+                LazyTsallis,
+                Perturbed([Noise::Uniform, Noise::Gumbel][rng.random_range(0..2)]),
+                DelayedAuto,
+                DelayedHedge,
+                DelayedDescent,
+                DelayedExpanded,
+                Rewards,
+                DelayedRewards,
+                SemiRewards,
+            ];
+            let (kind, feedback) = match others.get(rng.random_range(0..6 * others.len())) {
+                Some(SemiRewards) => (SemiRewards, Feedback::Semi),
+                Some(&kind) => (kind, Feedback::Full),
+                None if name.suits(structure, feedback) => (Named(name), feedback),
+                None => continue,
+            };
+            // The perturbed leader documents this limit, but learns of it only from the losses.
+            if matches!(kind, Perturbed(_) | Named(Name::PerturbedLeader))
+                && matches!(structure.size(), Size::AtMost(_))
+                && *range.start() < 0.0
+            {
+                continue;
+            }
+            let step = match rng.random_range(0..8) {
+                _ if matches!(kind, FixedShare(_)) => Step::Horizon(rounds),
+                0 => Step::Fixed(10f64.powf(rng.random_range(-4.0..3.0)) / top),
+                1 => Step::Horizon(rng.random_range(1..=2 * rounds)),
+                2 => Step::Anytime,
+                3 => Step::SmallLoss(top * rng.random_range(0.0..100.0)),
+                _ => Step::SelfTuning,
+            };
+            let ranged = feedback != Feedback::Full
+                || rng.random_ratio(1, 4)
+                || !matches!(step, Step::SelfTuning | Step::Fixed(_));
+            let weights = [0.0, 1e-30, 1e-3, 0.1, 0.5, 1.0, 1.0, 30.0];
+            let prior = rng
+                .random_ratio(1, 6)
+                .then(|| (0..d).map(|_| weights[rng.random_range(0..8)]).collect());
+            let clamp = feedback != Feedback::Full && rng.random_ratio(1, 4);
+            let range = ranged.then(|| range.clone());
+            let settings = Settings { feedback, step, range, clamp, prior, horizon: Some(rounds) };
+            let recipe = Self { structure: structure.clone(), kind, settings };
+            use learners::polytopes::Error::{Infeasible, Unbounded, Unsupported};
+            match recipe.build() {
+                Err(
+                    Error::Unsupported(_) | Error::Parameter(_) | Error::Polytope(Unsupported(_)),
+                ) => {}
+                Err(Error::Polytope(Infeasible | Unbounded { .. }))
+                    if recipe.settings.prior.is_some() => {}
+                built => return built.map(|_| recipe),
+            }
+        }
+        Err(Error::Unsupported("no learner takes this structure"))
+    }
+
+    pub fn build(&self) -> Result<Box<dyn Subject>, Error> {
+        let (Settings { step, range, clamp, prior, .. }, p) =
+            (self.settings.clone(), self.structure.clone());
+        let mut options = prior.into_iter().fold(Options::default().step(step), Options::prior);
+        if let Some(range) = range {
+            let rewards = -range.end()..=-range.start();
+            options = if self.sign() < 0.0 {
+                options.reward_range(rewards)
+            } else {
+                options.range(range)
+            };
+        }
+        let options = if clamp { options.clamp() } else { options };
+        Ok(match self.kind {
+            Kind::Named(name) => Box::new(name.build(&p, &self.settings)?),
+            Kind::FixedShare(entries) => {
+                Box::new(Player::full(component_hedge(p, options.tracking(entries))?))
+            }
+            Kind::LazyEuclidean => {
+                Box::new(Player::full(regularized_leader(Euclidean, p, options)?))
+            }
+            Kind::LazyTsallis => Box::new(Player::full(regularized_leader(Tsallis, p, options)?)),
+            Kind::Perturbed(noise) => {
+                Box::new(Player::full(PerturbedLeader::with_noise(p, noise, options)?))
+            }
+            Kind::DelayedAuto => Box::new(Delayed::new(Auto::with_options(p, options)?)),
+            Kind::DelayedHedge => Box::new(Delayed::new(component_hedge(p, options)?)),
+            Kind::DelayedDescent => Box::new(Delayed::new(gradient_descent(p, options)?)),
+            Kind::DelayedExpanded => Box::new(Delayed::new(ExpandedHedge::new(&p, options)?)),
+            Kind::Rewards => Box::new(Player::full(Rewards::new(component_hedge(p, options)?))),
+            Kind::DelayedRewards => {
+                Box::new(Rewards::new(Delayed::new(Auto::with_options(p, options)?)))
+            }
+            Kind::SemiRewards => Box::new(Player::semi(SemiBanditAuto::new(p, options)?)),
+        })
+    }
+
+    /// What turns a loss into what the learner takes.
+    pub fn sign(&self) -> f64 {
+        if matches!(self.kind, Kind::Rewards | Kind::DelayedRewards | Kind::SemiRewards) {
+            -1.0
+        } else {
+            1.0
+        }
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.settings.feedback != Feedback::Full
+    }
+
+    pub fn takes_late_feedback(&self) -> bool {
+        use Kind::*;
+        self.is_partial()
+            || matches!(
+                self.kind,
+                DelayedAuto | DelayedHedge | DelayedDescent | DelayedExpanded | DelayedRewards
+            )
+    }
+
+    pub fn label(&self) -> String {
+        match self.kind {
+            Kind::Named(name) => format!("{name}, {}", self.settings.feedback.as_str()),
+            Kind::FixedShare(_) => "FixedShare".into(),
+            kind => format!("{kind:?}"),
+        }
+    }
+}
