@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 use learners::bregman::vector::dot;
 use learners::prelude::*;
-use learners::{Error, Refused};
+use learners::{Error, bregman};
 use rand::RngExt;
 
 use super::recipe::{Recipe, Subject};
@@ -120,7 +120,15 @@ impl<'a> Game<'a> {
         } else {
             self.learner.learn(decision, &shown)
         };
-        if may_overflow && matches!(learned, Err(Refused { error: Error::Overflow, .. })) {
+        let overflowed = match learned.as_ref().map_err(|refused| &refused.error) {
+            Err(Error::Overflow) => may_overflow,
+            // A projection by oracle has a lower limit of its own.
+            Err(Error::Input(bregman::Error::Value { value, .. })) => {
+                !self.recipe.structure.has_every_projection() && value.abs() > 1e200
+            }
+            _ => false,
+        };
+        if overflowed {
             if let Some(before) = before {
                 ensure!(Saved::of(&mut self.learner)? == before, "an overflow changed the state");
             }
