@@ -70,7 +70,7 @@ impl<'a> Game<'a> {
                 self.offer_bad_input(rng)?;
             }
             if rng.random_range(0..rounds) < 3 {
-                self.reload(weather.wild).context("after saving")?;
+                self.reload().context("after saving")?;
                 for (decision, ..) in &mut open {
                     *decision = serde_json::from_str(&serde_json::to_string(decision)?)?;
                 }
@@ -174,16 +174,16 @@ impl<'a> Game<'a> {
         Ok(())
     }
 
-    fn reload(&mut self, wild: bool) -> Result<()> {
+    fn reload(&mut self) -> Result<()> {
         let text = serde_json::to_string(&Saved::of(&mut self.learner)?)?;
         let restored = self.recipe.build()?.restore(&serde_json::from_str(&text)?)?;
         let [old, new] =
             [&self.learner, &restored].map(|learner| learner.marginals().unwrap_or_default());
         let moved = old.iter().zip(&*new).map(|(old, new)| (old - new).abs()).fold(0.0, f64::max);
-        // An iterative projection cannot rank concepts that differ by less than the rounding of a spike.
-        let tied = wild
-            && !matches!(self.shape, Shape::Experts(_) | Shape::Sets { .. } | Shape::Trees { .. })
-            && self.score.ties(&old, &new);
+        // An iterative projection cannot rank concepts that differ only by the totals' rounding.
+        let tied =
+            !matches!(self.shape, Shape::Experts(_) | Shape::Sets { .. } | Shape::Trees { .. })
+                && self.score.ties(&old, &new);
         ensure!(
             old.len() == new.len() && (moved <= 1e-5 || tied),
             "the marginals moved by {moved:e}"
