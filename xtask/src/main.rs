@@ -3,8 +3,9 @@
 mod soak;
 mod verify;
 
+use std::ffi::OsString;
 use std::path::Path;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use clap::Parser;
 
@@ -15,14 +16,36 @@ enum Task {
     VerifyBounds(verify::Arguments),
     /// Drive every learner on random awkward instances, and check all that it promises
     Soak(soak::Arguments),
+    /// Time each step beside its fastest peers, or whole rounds through each interface
+    #[command(disable_help_flag = true)]
+    Compare {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<OsString>,
+    },
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     let passed = match Task::parse() {
         Task::VerifyBounds(arguments) => verify::run(&arguments)?,
         Task::Soak(arguments) => soak::run(&arguments),
+        Task::Compare { arguments } => compare(&arguments)?,
     };
     Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// Runs the `benches` package, so that the other chores need not build the peers.
+fn compare(arguments: &[OsString]) -> anyhow::Result<bool> {
+    let cargo = |words: &str| {
+        let mut command = Command::new(env!("CARGO"));
+        command.args(words.split(' ')).args(["--quiet", "--release"]);
+        command
+    };
+    // The rounds are also played through the command.
+    let rounds =
+        arguments.iter().any(|argument| argument.to_string_lossy().starts_with("--rounds"));
+    let ready = !rounds || cargo("build --package hedgerow").status()?.success();
+    let mut run = cargo("run --package benches --features peers");
+    Ok(ready && run.arg("--").args(arguments).status()?.success())
 }
 
 /// The workspace's folder.

@@ -12,6 +12,7 @@ use crate::{Hindsight, Structure, UnknownName};
 ///
 /// Most have a *good* concept. Losses lie in \[0, 1\], except for [`Gains`](Self::Gains).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Adversary {
     /// 0 on the good concept, 1 elsewhere.
     Const,

@@ -12,6 +12,7 @@ const DELTA: f64 = 0.01;
 
 /// A learner that can be asked for by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Name {
     /// `auto`: [`Auto`] or [`SemiBanditAuto`].
     Auto,
@@ -19,7 +20,7 @@ pub enum Name {
     ComponentHedge,
     /// `gradient-descent`: [`gradient_descent`].
     GradientDescent,
-    /// `leader`: [`Leader`], or [`Greedy`] under semi-bandit feedback.
+    /// `leader`: [`Leader`], or [`SemiBanditLeader`] under semi-bandit feedback.
     Leader,
     /// `expanded-hedge`: [`ExpandedHedge`].
     ExpandedHedge,
@@ -149,7 +150,7 @@ impl Name {
             Self::Auto => Player::full(Auto::by_oracle(polytope, options)?),
             Self::ComponentHedge => Player::full(component_hedge(polytope, options)?),
             Self::GradientDescent => Player::full(gradient_descent(polytope, options)?),
-            Self::Leader if !full => Player::semi(Greedy::new(polytope, options)?),
+            Self::Leader if !full => Player::semi(SemiBanditLeader::new(polytope, options)?),
             Self::Leader if settings.step != Step::default() || settings.prior.is_some() => {
                 return Err(Error::Unsupported("the leader has no step and no prior"));
             }

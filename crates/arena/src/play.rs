@@ -7,6 +7,13 @@ use learners::{Archive, Error, bregman};
 
 use crate::{Player, Structure};
 
+/// The generator for a round's draw, counted from 0. The command, Python and [`Run`] all use it, so
+/// the same seed gives them the same decisions.
+pub fn round_generator(seed: u64, round: u64, draw: u64) -> Xoshiro256PlusPlus {
+    let again = (draw > 0).then_some(draw);
+    Xoshiro256PlusPlus::seed_from_u64(fingerprint("", [seed, round].into_iter().chain(again)))
+}
+
 /// A learner with its own stream of random draws, and its loss so far.
 pub struct Run {
     player: Player,
@@ -72,10 +79,7 @@ impl Run {
     /// The decision of the next round. Each round has a generator of its own, made from the seed and
     /// the round's number, so asking does not disturb the run.
     pub fn decide(&mut self) -> Result<Decision, Error> {
-        self.player.decide(&mut Xoshiro256PlusPlus::seed_from_u64(fingerprint(
-            "",
-            [self.seed, self.rounds],
-        )))
+        self.player.decide(&mut round_generator(self.seed, self.rounds, 0))
     }
 
     /// The total loss: expected, or realized if the learner has no marginals.

@@ -136,8 +136,8 @@ impl Decompose for Structure {
         self.polytope().sample(w, rng)
     }
 
-    fn marginals<'w>(&self, w: &'w [f64]) -> Result<Cow<'w, [f64]>, Error> {
-        self.polytope().marginals(w)
+    fn played<'w>(&self, w: &'w [f64]) -> Result<Cow<'w, [f64]>, Error> {
+        self.polytope().played(w)
     }
 }
 

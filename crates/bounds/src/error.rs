@@ -10,13 +10,27 @@ pub struct Error {
     pub expected: &'static str,
 }
 
+impl Error {
+    /// Refuses the argument `name` unless its condition `holds`.
+    #[inline]
+    pub fn require(
+        holds: bool,
+        name: &'static str,
+        value: f64,
+        expected: &'static str,
+    ) -> Result<(), Self> {
+        if holds { Ok(()) } else { Err(Self { name, value, expected }) }
+    }
+}
+
+/// The same, but it passes the value on.
 pub(crate) fn require(
     holds: bool,
     name: &'static str,
     value: f64,
     expected: &'static str,
 ) -> Result<f64, Error> {
-    if holds { Ok(value) } else { Err(Error { name, value, expected }) }
+    Error::require(holds, name, value, expected).map(|()| value)
 }
 
 pub(crate) fn non_negative(name: &'static str, value: f64) -> Result<f64, Error> {

@@ -31,6 +31,7 @@ pub type Lanes<S> = fearless_simd::f64x8<S>;
 pub type Mask<S> = fearless_simd::mask64x8<S>;
 
 /// Evaluates an expression with the best instructions that this processor has.
+#[doc(hidden)]
 #[macro_export]
 macro_rules! vectorized {
     ($simd:ident => $body:expr) => {

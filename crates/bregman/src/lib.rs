@@ -3,6 +3,8 @@
 mod entropy;
 mod error;
 mod euclidean;
+// For the other crates of Hedgerow, and free to change.
+#[doc(hidden)]
 pub mod lanes;
 mod regularizer;
 mod separable;

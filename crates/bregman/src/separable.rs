@@ -3,6 +3,7 @@ use crate::{Error, Regularizer, vectorized};
 
 /// Which regularizer a type is. It selects closed forms, vector code and theorems.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Family {
     /// [`Euclidean`](crate::Euclidean).
     Euclidean,
@@ -59,12 +60,14 @@ pub trait Separable {
     }
 
     /// [`weight`](Self::weight) on every lane.
+    #[doc(hidden)]
     #[inline(always)]
     fn weight_lanes<S: Simd>(&self, theta: Lanes<S>) -> Lanes<S> {
         lanes::map(theta, |theta| self.weight(theta))
     }
 
     /// [`dual`](Self::dual) on every lane.
+    #[doc(hidden)]
     #[inline(always)]
     fn dual_lanes<S: Simd>(&self, w: Lanes<S>) -> Lanes<S> {
         lanes::map(w, |w| self.dual(w))

@@ -1,7 +1,6 @@
 //! The learner that chooses directions: online PCA.
 
 use anyhow::Result;
-use arena::learners::polytopes::fingerprint;
 use arena::learners::prelude::*;
 use arena::learners::{Archive, Error};
 
@@ -57,8 +56,8 @@ impl Contest for Subspaces {
     }
 
     fn next(&mut self, problem: &Problem) -> Result<Choice> {
-        let seed = fingerprint("", [self.seed, self.rounds()]);
-        Ok(choice(&self.pca.sample(&mut Xoshiro256PlusPlus::seed_from_u64(seed))?, problem))
+        let rng = &mut arena::round_generator(self.seed, self.rounds(), 0);
+        Ok(choice(&self.pca.sample(rng)?, problem))
     }
 }
 

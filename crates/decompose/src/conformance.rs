@@ -113,7 +113,7 @@ impl<P: Decompose + Membership> Checker<'_, P> {
 
     fn concept(&self, concept: &[usize]) -> Result<(), Reason> {
         let vertex = self.vertex(concept)?;
-        let simple = self.polytope.marginals(&vertex)? == vertex;
+        let simple = self.polytope.played(&vertex)? == vertex;
         ensure!(
             simple && self.polytope.contains(&vertex, TOLERANCE),
             "{concept:?} is not a concept"
@@ -209,12 +209,15 @@ impl<P: Decompose + Membership> Checker<'_, P> {
     {
         let center = r.dual(0.25);
         let theta: Vec<f64> = self.costs(scale).iter().map(|cost| center - cost).collect();
-        let (mut dual, mut w) = (theta.clone(), theta.clone());
+        let [mut dual, mut w, mut alone] = [(); 3].map(|()| theta.clone());
         self.polytope.project(r, &mut dual, &mut w, workspace)?;
         ensure!(self.polytope.contains(&w, TOLERANCE), "{theta:?} gave {w:?}, which is outside");
         let matching =
             dual.iter().zip(&w).all(|(&dual, w)| (r.weight(dual) - w).abs() <= TOLERANCE);
         ensure!(matching, "it left {dual:?} behind, which is not the dual of {w:?}");
+        self.polytope.project_weights(r, &theta, &mut alone, &mut Workspace::default())?;
+        let same = alone.iter().zip(&w).all(|(a, b)| (a - b).abs() <= 10.0 * TOLERANCE);
+        ensure!(same, "{theta:?} gave {w:?}, but {alone:?} from `project_weights`");
         if self.polytope.is_hull() {
             let slope =
                 |(dual, theta): (&f64, &f64)| if dual.is_finite() { dual - theta } else { 0.0 };
@@ -234,7 +237,7 @@ impl<P: Decompose + Membership> Checker<'_, P> {
         let outside =
             |error| Reason(format!("{error}, for the projection {w:?}: is a constraint missing?"));
         let (played, mixture) =
-            (self.polytope.marginals(w)?, self.polytope.decompose(w).map_err(outside)?);
+            (self.polytope.played(w)?, self.polytope.decompose(w).map_err(outside)?);
         let total: f64 = mixture.terms.iter().map(|term| term.0.abs()).sum();
         ensure!((total - 1.0).abs() <= TOLERANCE, "the probabilities for {w:?} sum to {total}");
         mixture.terms.iter().try_for_each(|term| self.concept(&term.1))?;

@@ -18,14 +18,14 @@ pub use polytopes::{self, Error};
 use polytopes::{ByOracle, Membership, Polytope, nearest_mixture};
 pub use rand;
 use rand::Rng;
-pub use trellis::{Arc, MAX_ARCS, ToTrellis, Trellis};
+pub use trellis::{Branch, MAX_BRANCHES, ToTrellis, Trellis};
 
 /// How far outside its polytope a point may be. Farther is an error.
 pub const SLACK: f64 = 1e-6;
 
 /// A polytope whose points can be played as random concepts.
 pub trait Decompose: Polytope {
-    /// Concepts and probabilities whose mean is [`marginals`](Self::marginals).
+    /// Concepts and probabilities whose mean is [`played`](Self::played).
     ///
     /// The default is Carathéodory's decomposition into at most d + 1 concepts. It needs only the
     /// oracle, which it calls a few times d, and takes O(d³) time.
@@ -35,14 +35,14 @@ pub trait Decompose: Polytope {
         Ok(Mixture::from_weights(terms))
     }
 
-    /// One concept, with each component in it at the rate [`marginals`](Self::marginals).
+    /// One concept, with each component in it at the rate [`played`](Self::played).
     fn sample(&self, w: &[f64], rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
         Ok(self.decompose(w)?.sample(rng)?.to_vec())
     }
 
     /// How often each component is played at the point `w`. That is `w` itself, except on a graph
     /// with cycles: flow that only circulates is never played.
-    fn marginals<'w>(&self, w: &'w [f64]) -> Result<Cow<'w, [f64]>, Error> {
+    fn played<'w>(&self, w: &'w [f64]) -> Result<Cow<'w, [f64]>, Error> {
         Ok(Cow::Borrowed(w))
     }
 }

@@ -27,7 +27,7 @@ const WALKS: usize = 100;
 impl Decompose for Paths {
     fn decompose(&self, w: &[f64]) -> Result<Mixture, Error> {
         check_inside(self, w)?;
-        let mut flow = self.marginals(w)?.into_owned();
+        let mut flow = self.played(w)?.into_owned();
         let dropped = w.iter().zip(&flow).map(|(w, flow)| w - flow).enumerate();
         let circulation = dropped.filter(|&(_, amount)| amount > 0.0).collect();
         let mut terms = Vec::new();
@@ -51,7 +51,7 @@ impl Decompose for Paths {
 
     fn sample(&self, w: &[f64], rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
         check_inside(self, w)?;
-        let flow = self.marginals(w)?;
+        let flow = self.played(w)?;
         let mut random =
             |links: &[Link]| draw(links.iter().map(|&link| (flow[link.edge], link)), rng);
         let mut walks = (0..WALKS).map(|_| walk(self.network(), &mut random));
@@ -59,7 +59,7 @@ impl Decompose for Paths {
         arrival.ok_or(Error::Empty("the flow does not reach the target"))
     }
 
-    fn marginals<'w>(&self, w: &'w [f64]) -> Result<Cow<'w, [f64]>, Error> {
+    fn played<'w>(&self, w: &'w [f64]) -> Result<Cow<'w, [f64]>, Error> {
         bregman::Error::check_length(w, self.dimension())?;
         Ok(if self.is_hull() { w.into() } else { cancel_cycles(self.network(), w).into() })
     }

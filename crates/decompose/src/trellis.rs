@@ -2,12 +2,12 @@ use polytopes::{ByOracle, Explicit, MSet, Polytope, Simplex, Size};
 
 use crate::Error;
 
-/// The most arcs that a trellis may have.
-pub const MAX_ARCS: usize = 1 << 25;
+/// The most branches that a trellis may have.
+pub const MAX_BRANCHES: usize = 1 << 25;
 
-/// An arc of a [`Trellis`].
+/// A branch of a [`Trellis`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Arc {
+pub struct Branch {
     /// The node that it leads to.
     pub head: usize,
     /// The component that it adds to the concept, if any.
@@ -25,7 +25,7 @@ pub struct Arc {
 /// let trellis = MSet::exactly(30, 10)?.trellis()?;
 /// let mut ways = vec![1; trellis.last() + 1];
 /// for node in (0..trellis.last()).rev() {
-///     ways[node] = trellis.leaving(node).map(|k| ways[trellis.arcs()[k].head]).sum::<u64>();
+///     ways[node] = trellis.leaving(node).map(|k| ways[trellis.branches()[k].head]).sum::<u64>();
 /// }
 /// assert_eq!(ways[0], 30_045_015);
 /// # Ok::<(), decompose::Error>(())
@@ -33,7 +33,7 @@ pub struct Arc {
 #[derive(Clone, Debug)]
 pub struct Trellis {
     starts: Vec<usize>,
-    arcs: Vec<Arc>,
+    branches: Vec<Branch>,
 }
 
 /// A polytope whose concepts are the paths of a small [`Trellis`].
@@ -43,32 +43,34 @@ pub trait ToTrellis: Polytope {
 }
 
 impl Trellis {
-    /// From the arcs that leave each node but the last. Every such node needs an arc, every arc must
+    /// From the branches that leave each node but the last. Every such node needs a branch, every branch must
     /// lead to a later node, and no path may have a component twice.
-    pub fn new<N: IntoIterator<Item = Arc>>(
+    pub fn new<N: IntoIterator<Item = Branch>>(
         d: usize,
         nodes: impl IntoIterator<Item = N>,
     ) -> Result<Self, Error> {
-        let (mut starts, mut arcs) = (vec![0], Vec::new());
+        let (mut starts, mut branches) = (vec![0], Vec::new());
         for leaving in nodes {
-            arcs.extend(leaving);
-            starts.push(arcs.len());
-            if arcs.len() > MAX_ARCS {
-                return Err(Error::Unsupported("the concepts' trellis would have over 2^25 arcs"));
+            branches.extend(leaving);
+            starts.push(branches.len());
+            if branches.len() > MAX_BRANCHES {
+                return Err(Error::Unsupported(
+                    "the concepts' trellis would have over 2^25 branches",
+                ));
             }
         }
-        let trellis = Self { starts, arcs };
+        let trellis = Self { starts, branches };
         let sound = |node: usize| {
-            let onward = |arc: &Arc| {
-                node < arc.head && arc.head <= trellis.last() && arc.component < Some(d)
+            let onward = |branch: &Branch| {
+                node < branch.head && branch.head <= trellis.last() && branch.component < Some(d)
             };
             !trellis.leaving(node).is_empty()
-                && trellis.arcs[trellis.leaving(node)].iter().all(onward)
+                && trellis.branches[trellis.leaving(node)].iter().all(onward)
         };
         match (0..trellis.last()).all(sound) {
             true => Ok(trellis),
             false => Err(Error::Unsupported(
-                "a trellis needs arcs from every node, to later nodes, with components below d",
+                "a trellis needs branches from every node, to later nodes, with components below d",
             )),
         }
     }
@@ -78,12 +80,12 @@ impl Trellis {
         self.starts.len() - 1
     }
 
-    /// All arcs, in the order of their tails.
-    pub fn arcs(&self) -> &[Arc] {
-        &self.arcs
+    /// All branches, in the order of their tails.
+    pub fn branches(&self) -> &[Branch] {
+        &self.branches
     }
 
-    /// The indices of the arcs that leave `node`.
+    /// The indices of the branches that leave `node`.
     #[inline]
     pub fn leaving(&self, node: usize) -> std::ops::Range<usize> {
         match self.starts.get(node..) {
@@ -97,12 +99,12 @@ impl ToTrellis for Simplex {
     fn trellis(&self) -> Result<Trellis, Error> {
         Trellis::new(
             self.dimension(),
-            [(0..self.dimension()).map(|i| Arc { head: 1, component: Some(i) })],
+            [(0..self.dimension()).map(|i| Branch { head: 1, component: Some(i) })],
         )
     }
 }
 
-/// It has about 2m(d − m) arcs, or 2md for sets of at most m.
+/// It has about 2m(d − m) branches, or 2md for sets of at most m.
 impl ToTrellis for MSet {
     fn trellis(&self) -> Result<Trellis, Error> {
         let (d, m) = (self.dimension(), self.size().most());
@@ -119,7 +121,9 @@ impl ToTrellis for MSet {
                 let moves = [(taken, None), (taken + 1, Some(item))].into_iter();
                 moves.filter_map(move |(taken, component)| {
                     let offset = if item + 1 < d { taken.checked_sub(onward.start)? } else { 0 };
-                    onward.contains(&taken).then_some(Arc { head: next_layer + offset, component })
+                    onward
+                        .contains(&taken)
+                        .then_some(Branch { head: next_layer + offset, component })
                 })
             })
         });
@@ -127,7 +131,7 @@ impl ToTrellis for MSet {
     }
 }
 
-/// A chain of arcs for each concept.
+/// A chain of branches for each concept.
 impl ToTrellis for Explicit {
     fn trellis(&self) -> Result<Trellis, Error> {
         let last = 1 + self
@@ -140,7 +144,7 @@ impl ToTrellis for Explicit {
             let mut tail = 0;
             for k in 0..concept.len().max(1) {
                 let head = if k + 1 < concept.len() { nodes.len() } else { last };
-                nodes[tail].push(Arc { head, component: concept.get(k).copied() });
+                nodes[tail].push(Branch { head, component: concept.get(k).copied() });
                 nodes.extend((head < last).then(Vec::new));
                 tail = head;
             }
@@ -169,7 +173,7 @@ impl ToTrellis for polytopes::Paths {
             network
                 .leaving(node)
                 .iter()
-                .map(|link| Arc { head: link.node, component: Some(link.edge) })
+                .map(|link| Branch { head: link.node, component: Some(link.edge) })
         };
         Trellis::new(self.dimension(), (0..network.target()).map(leaving))
     }

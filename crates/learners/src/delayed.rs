@@ -44,7 +44,7 @@ impl<L: Staged> Delayed<L> {
     }
 
     fn mark(&self) -> u64 {
-        Identity::new("delayed", self.learner.structure(), "").mark()
+        Identity::new("delayed", self.learner.fingerprint(), "").mark()
     }
 
     /// Learns every component's loss in the round of `decision`.

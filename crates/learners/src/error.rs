@@ -75,6 +75,7 @@ impl From<polytopes::Error> for Error {
     fn from(error: polytopes::Error) -> Self {
         match error {
             polytopes::Error::Input(error) => Self::Input(error),
+            polytopes::Error::Parameter(error) => Self::Parameter(error),
             error => Self::Polytope(error),
         }
     }
@@ -86,5 +87,5 @@ pub(crate) fn require(
     value: f64,
     expected: &'static str,
 ) -> Result<(), Error> {
-    if holds { Ok(()) } else { Err(bounds::Error { name, value, expected }.into()) }
+    Ok(bounds::Error::require(holds, name, value, expected)?)
 }

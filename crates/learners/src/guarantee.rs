@@ -11,6 +11,7 @@ pub enum Guarantee {
 
 /// A proved limit on the regret of the rounds so far.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Bound {
     /// The limit, in the losses' own unit.
     pub regret: f64,

@@ -138,7 +138,7 @@ impl<P: Polytope> Staged for Leader<P> {
         }
     }
 
-    fn structure(&self) -> u64 {
+    fn fingerprint(&self) -> u64 {
         self.identity.structure
     }
 }

@@ -70,7 +70,7 @@ pub trait Staged: Learner {
     }
 
     /// The fingerprint of its polytope.
-    fn structure(&self) -> u64;
+    fn fingerprint(&self) -> u64;
 }
 
 /// Makes `update` of `stage` and `commit`.
@@ -139,8 +139,8 @@ macro_rules! forward_staged {
             $inner.snapshot()
         }
 
-        fn structure(&$this) -> u64 {
-            $inner.structure()
+        fn fingerprint(&$this) -> u64 {
+            $inner.fingerprint()
         }
     };
 }

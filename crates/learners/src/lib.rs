@@ -32,7 +32,7 @@ pub use named::{component_hedge, gradient_descent, hedge, regularized_leader};
 pub use options::{Form, Options, Step};
 #[cfg(feature = "matrices")]
 pub use partial::{Exp2, Exploration, Explore};
-pub use partial::{Greedy, ResampledLeader, SemiBanditDescent, exp3, exp3_ix, tsallis};
+pub use partial::{ResampledLeader, SemiBanditDescent, SemiBanditLeader, exp3, exp3_ix, tsallis};
 #[cfg(feature = "matrices")]
 pub use pca::OnlinePca;
 pub use perturbed::{Noise, PerturbedLeader};
@@ -68,7 +68,7 @@ pub mod prelude {
     #[cfg(feature = "matrices")]
     pub use crate::{Exp2, OnlinePca};
     pub use crate::{
-        ExpandedHedge, Greedy, Leader, MirrorDescent, PerturbedLeader, ResampledLeader,
+        ExpandedHedge, Leader, MirrorDescent, PerturbedLeader, ResampledLeader, SemiBanditLeader,
     };
     pub use crate::{
         component_hedge, exp3, exp3_ix, gradient_descent, hedge, regularized_leader, tsallis,

@@ -9,6 +9,7 @@ use crate::error::require;
 
 /// How the step size is chosen. docs/bounds.md gives the formulas.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub enum Step {
     /// From the losses seen. It needs no horizon and no range, and the losses' unit does not matter.
     /// Under partial feedback it is the same as `Anytime`.

@@ -93,7 +93,8 @@ impl OnlinePca {
     /// Ends a round with its vector, and returns the round's expected loss.
     pub fn update(&mut self, x: &[f64]) -> Result<f64, Error> {
         let (loss, n) = (self.expected_loss(x)?, x.len());
-        let step = self.tuner.open(n, dot(x, x), 0.0)?;
+        // Beyond this the step is infinite, as far as a float can tell.
+        let step = self.tuner.open(n, dot(x, x), 0.0)?.min(1e150 / dot(x, x));
         let mut moments = self.moments.clone();
         moments.chunks_mut(n).zip(x).for_each(|(row, &factor)| add_scaled(row, factor, x));
         let spectrum = Spectrum::of(&moments)?;

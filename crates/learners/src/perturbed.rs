@@ -14,6 +14,7 @@ use crate::{
 
 /// The noise of the perturbed leader, drawn afresh for each component and decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Noise {
     /// Subtracted. It has the better bound, but needs an oracle that takes negative costs.
     Exponential,

@@ -80,7 +80,8 @@ impl Rule {
             }
             Self::Norms { diameter } => adaptive::gradient_descent(diameter, ledger.norm)?.step,
         };
-        check_finite(step.min(f64::MAX) * ledger.size)?;
+        // An oracle must be able to add up to 2³⁰ such products.
+        check_finite(step.min(f64::MAX) * ledger.size * 1e10)?;
         Ok(step.min(f64::MAX))
     }
 

@@ -8,15 +8,8 @@ pub enum Error {
     #[error(transparent)]
     Input(#[from] bregman::Error),
     /// A constructor's argument is out of range.
-    #[error("{name} is {value}, but must be {expected}")]
-    Parameter {
-        /// The argument.
-        name: &'static str,
-        /// Its value.
-        value: f64,
-        /// What it should have been.
-        expected: &'static str,
-    },
+    #[error(transparent)]
+    Parameter(#[from] bounds::Error),
     /// The class has no concept, for the reason given.
     #[error("there is nothing to choose: {0}")]
     Empty(&'static str),
@@ -88,6 +81,6 @@ impl Error {
         value: f64,
         expected: &'static str,
     ) -> Result<(), Self> {
-        if holds { Ok(()) } else { Err(Self::Parameter { name, value, expected }) }
+        Ok(bounds::Error::require(holds, name, value, expected)?)
     }
 }

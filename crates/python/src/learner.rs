@@ -1,6 +1,5 @@
 //! A learner chosen by name.
 
-use arena::learners::polytopes::fingerprint;
 use arena::learners::prelude::{Learner as _, *};
 use arena::{Name, Player, Settings};
 use numpy::PyArray1;
@@ -100,11 +99,8 @@ impl Learner {
 
     /// Draws a concept. Each call is a new draw, and none changes the weights.
     fn decide(&mut self) -> PyResult<Decision> {
-        // A round's first draw is that of `arena::Run`, so it agrees with `compare` and the command.
-        let again = (self.draws > 0).then_some(self.draws);
-        let seed = fingerprint("", [self.seed, self.rounds].into_iter().chain(again));
-        let decision =
-            self.player.decide(&mut Xoshiro256PlusPlus::seed_from_u64(seed)).map_err(raise)?;
+        let rng = &mut arena::round_generator(self.seed, self.rounds, self.draws);
+        let decision = self.player.decide(rng).map_err(raise)?;
         self.draws = self.draws.wrapping_add(1);
         Ok(Decision::new(decision))
     }

@@ -44,13 +44,12 @@ impl Core {
         theta: Vector<'_>,
         regularizer: &str,
     ) -> PyResult<Floats<'py>> {
-        // The projection overwrites theta.
-        let theta = &mut theta.values()?.to_vec();
+        let theta = &*theta.values()?;
         let (mut w, workspace) = (vec![0.0; self.0.dimension()], &mut Workspace::default());
         let outcome = match regularizer {
-            "entropy" => self.0.project(&Entropy, theta, &mut w, workspace),
-            "euclidean" => self.0.project(&Euclidean, theta, &mut w, workspace),
-            "tsallis" => self.0.project(&Tsallis, theta, &mut w, workspace),
+            "entropy" => self.0.project_weights(&Entropy, theta, &mut w, workspace),
+            "euclidean" => self.0.project_weights(&Euclidean, theta, &mut w, workspace),
+            "tsallis" => self.0.project_weights(&Tsallis, theta, &mut w, workspace),
             word => {
                 return Err(invalid(format!(
                     "{word:?} is not one of: entropy, euclidean, tsallis"

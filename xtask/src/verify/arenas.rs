@@ -79,8 +79,10 @@ impl Arena {
         let trellis = self.structure.trellis()?;
         let mut counts = vec![1.0; trellis.last() + 1];
         for node in (0..trellis.last()).rev() {
-            counts[node] =
-                trellis.arcs()[trellis.leaving(node)].iter().map(|arc| counts[arc.head]).sum();
+            counts[node] = trellis.branches()[trellis.leaving(node)]
+                .iter()
+                .map(|branch| counts[branch.head])
+                .sum();
         }
         Ok(f64::ln(counts[0]))
     }

@@ -42,7 +42,7 @@ impl<'a> Audit<'a> {
         for &i in components {
             *self.vertex.get_mut(i).ok_or_else(invalid)? += 1.0;
         }
-        let played = self.structure.marginals(&self.vertex);
+        let played = self.structure.played(&self.vertex);
         if !self.structure.contains(&self.vertex, TOLERANCE)
             || !played.is_ok_and(|x| *x == self.vertex)
         {

@@ -57,7 +57,7 @@ fn assert_concept(polytope: &(impl Decompose + Membership), concept: &[usize]) {
     let vertex =
         Mixture::from_weights(vec![(1.0, concept.to_vec())]).marginals(polytope.dimension());
     assert!(polytope.contains(&vertex, 1e-12), "{concept:?} is no concept");
-    assert_eq!(polytope.marginals(&vertex).unwrap(), vertex, "{concept:?} has a cycle");
+    assert_eq!(polytope.played(&vertex).unwrap(), vertex, "{concept:?} has a cycle");
 }
 
 /// Checks the mixture exactly, and the sampler to six standard errors.
@@ -67,7 +67,7 @@ fn assert_plays(
     most_terms: usize,
     rng: &mut Generator,
 ) {
-    let (played, mixture) = (polytope.marginals(w).unwrap(), polytope.decompose(w).unwrap());
+    let (played, mixture) = (polytope.played(w).unwrap(), polytope.decompose(w).unwrap());
     assert!(mixture.terms.len() <= most_terms, "{} terms", mixture.terms.len());
     mixture.terms.iter().for_each(|(_, concept)| assert_concept(polytope, concept));
     let mut whole = mixture.marginals(w.len());

@@ -18,7 +18,7 @@ fn mixtures_and_samples_have_the_marginals() {
 #[test]
 fn flow_that_circulates_is_not_played() {
     let side_loop = Paths::from_edges(&[(0, 1), (1, 3), (1, 2), (2, 1)], 0, 3).unwrap();
-    assert_eq!(*side_loop.marginals(&[1.0; 4]).unwrap(), [1.0, 1.0, 0.0, 0.0]);
+    assert_eq!(*side_loop.played(&[1.0; 4]).unwrap(), [1.0, 1.0, 0.0, 0.0]);
     let mixture = side_loop.decompose(&[1.0; 4]).unwrap();
     assert_eq!(mixture.terms, [(1.0, vec![0, 1])]);
     assert_eq!(mixture.circulation, [(2, 1.0), (3, 1.0)]);

@@ -70,11 +70,11 @@ fn spelled(trellis: &Trellis, node: usize) -> Vec<Vec<usize>> {
     if node == trellis.last() {
         return vec![vec![]];
     }
-    let onward = |arc: &decompose::Arc| {
-        let first = Vec::from_iter(arc.component);
-        spelled(trellis, arc.head).into_iter().map(move |rest| [first.clone(), rest].concat())
+    let onward = |branch: &decompose::Branch| {
+        let first = Vec::from_iter(branch.component);
+        spelled(trellis, branch.head).into_iter().map(move |rest| [first.clone(), rest].concat())
     };
-    trellis.arcs()[trellis.leaving(node)].iter().flat_map(onward).collect()
+    trellis.branches()[trellis.leaving(node)].iter().flat_map(onward).collect()
 }
 
 #[test]

@@ -48,7 +48,7 @@ impl<L: Staged> Ensemble<L> {
     /// Starts with equal shares. The members must have marginals, on the same polytope. Members of
     /// several types go in as `Box<dyn Staged>`.
     pub fn new(members: Vec<L>) -> Result<Self, Error> {
-        if members.windows(2).any(|pair| pair[0].structure() != pair[1].structure()) {
+        if members.windows(2).any(|pair| pair[0].fingerprint() != pair[1].fingerprint()) {
             return Err(MISFIT);
         }
         Self::with_floor(members, 0.0)
@@ -76,16 +76,19 @@ impl<L: Learner> Ensemble<L> {
 
     /// Each member's chance of making the next decision.
     pub fn shares(&self) -> Vec<f64> {
-        let mut shares: Vec<f64> =
-            self.hedge.weights().iter().map(|weight| (1.0 - self.floor) * weight).collect();
-        shares[0] += self.floor;
-        shares
+        self.each_share().collect()
+    }
+
+    fn each_share(&self) -> impl Iterator<Item = f64> + Clone {
+        let floors = std::iter::once(self.floor).chain(std::iter::repeat(0.0));
+        let weights = self.hedge.weights().iter().zip(floors);
+        weights.map(|(weight, floor)| (1.0 - self.floor) * weight + floor)
     }
 }
 
 impl<L: Learner> Learner for Ensemble<L> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        let member = draw(self.shares().into_iter().zip(0..), rng).unwrap_or(0);
+        let member = draw(self.each_share().zip(0..), rng).unwrap_or(0);
         let components = self.members[member].decide(rng)?.components().to_vec();
         Decision::new(components, &self.marginals().unwrap_or_default())
     }
@@ -94,7 +97,7 @@ impl<L: Learner> Learner for Ensemble<L> {
         let mut marginals = vec![0.0; self.d];
         self.members
             .iter()
-            .zip(self.shares())
+            .zip(self.each_share())
             .for_each(|(member, share)| member.add_marginals(share, &mut marginals));
         Some(marginals.into())
     }
@@ -111,7 +114,7 @@ impl<L: Learner> Learner for Ensemble<L> {
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
         self.members
             .iter()
-            .zip(self.shares())
+            .zip(self.each_share())
             .map(|(member, share)| Some(share * member.expected_loss(losses)?))
             .sum()
     }
@@ -149,8 +152,8 @@ impl<L: Staged> Staged for Ensemble<L> {
         own.into_iter().chain(self.members.iter().map(L::snapshot)).flatten().collect()
     }
 
-    fn structure(&self) -> u64 {
-        self.members[0].structure()
+    fn fingerprint(&self) -> u64 {
+        self.members[0].fingerprint()
     }
 }
 

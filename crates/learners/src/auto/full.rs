@@ -199,8 +199,8 @@ impl<P: Decompose + Project<R>, R: Separable> Staged for Member<P, R> {
         self.leave_start();
     }
 
-    fn structure(&self) -> u64 {
-        self.learner().structure()
+    fn fingerprint(&self) -> u64 {
+        self.learner().fingerprint()
     }
 }
 

@@ -187,10 +187,7 @@ impl<R, P: Decompose> Iterate<R, P> {
         if self.set.is_hull() {
             return Some(&self.now.w);
         }
-        self.now
-            .played
-            .get_or_init(|| self.set.marginals(&self.now.w).ok().map(Into::into))
-            .as_deref()
+        self.now.played.get_or_init(|| self.set.played(&self.now.w).ok().map(Into::into)).as_deref()
     }
 
     pub(crate) fn decide(&self, rng: &mut dyn Rng) -> Result<Decision, Error> {

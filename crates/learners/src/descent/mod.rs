@@ -155,7 +155,7 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
             Family::Euclidean => "mirror descent, Euclidean",
             Family::Entropy => "mirror descent, entropy",
             Family::Tsallis => "mirror descent, Tsallis",
-            Family::Other => "mirror descent",
+            _ => "mirror descent",
         };
         let identity = Identity::new(name, fingerprint, options.clone().form(iterate.form));
         Ok(Self { iterate, geometry, identity, range, tuner, tracking })
@@ -227,6 +227,12 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
                 .tradeoff(family, 0.0, low)
                 .map(|t| step * scale * scale * t.stability()),
         };
+        if let (None, Rule::Fixed(_), true) = (coarse, self.tuner.rule, self.geometry.hull)
+            && step * scale > 1e150
+        {
+            // The gap would overflow, and that of a smaller step may be too small.
+            return Ok(2.0 * self.geometry.size.ok_or(Error::Overflow)?.most() as f64 * scale);
+        }
         // Beyond this the step is infinite, as far as a float can tell.
         let step = step.min(1e150 / scale);
         let now = &self.iterate.now;
@@ -289,7 +295,7 @@ impl<R: Separable, P: Project<R> + Decompose> Staged for MirrorDescent<R, P> {
         self.commit_round();
     }
 
-    fn structure(&self) -> u64 {
+    fn fingerprint(&self) -> u64 {
         self.identity.structure
     }
 }

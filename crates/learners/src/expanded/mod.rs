@@ -160,8 +160,10 @@ impl Staged for ExpandedHedge {
         let (shift, width) = shift_and_width(self.size, summary.low, summary.high);
         let step = self.tuner.open(totals.len(), width, 0.0)?;
         let mut gap = drift(drawn, marginals, losses, shift)?;
-        if width > 0.0 && step > 0.0 {
-            let step = step.min(1e150 / width);
+        if step * width > 1e150 {
+            // The exact gap would overflow, and that of a smaller step may be too small.
+            gap += self.size.most() as f64 * width;
+        } else if width > 0.0 && step > 0.0 {
             let expected: f64 =
                 marginals.iter().zip(losses).map(|(p, loss)| p * (loss - shift)).sum();
             let exact =
@@ -183,7 +185,7 @@ impl Staged for ExpandedHedge {
         }
     }
 
-    fn structure(&self) -> u64 {
+    fn fingerprint(&self) -> u64 {
         self.identity.structure
     }
 }

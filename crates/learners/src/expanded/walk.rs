@@ -1,4 +1,4 @@
-use decompose::{Arc, Trellis, draw};
+use decompose::{Branch, Trellis, draw};
 use rand::Rng;
 
 use crate::Error;
@@ -6,7 +6,7 @@ use crate::Error;
 /// A distribution over concepts: a random walk through a trellis.
 #[derive(Clone, Debug)]
 pub(crate) struct Walk {
-    /// For each arc, the chance of taking it from its tail, and the logarithm of that.
+    /// For each branch, the chance of taking it from its tail, and the logarithm of that.
     chances: Vec<f64>,
     logs: Vec<f64>,
     /// The logarithm of the total weight of all concepts.
@@ -14,14 +14,16 @@ pub(crate) struct Walk {
 }
 
 impl Walk {
-    /// Weighs each path by e to the sum of `log_weight` over its arcs, given with their indices.
-    pub(crate) fn new(trellis: &Trellis, log_weight: impl Fn(usize, &Arc) -> f64) -> Self {
-        let arcs = trellis.arcs();
-        let [mut chances, mut logs] = [(); 2].map(|()| vec![0.0; arcs.len()]);
+    /// Weighs each path by e to the sum of `log_weight` over its branches, given with their indices.
+    pub(crate) fn new(trellis: &Trellis, log_weight: impl Fn(usize, &Branch) -> f64) -> Self {
+        let branches = trellis.branches();
+        let [mut chances, mut logs] = [(); 2].map(|()| vec![0.0; branches.len()]);
         let mut ahead = vec![0.0; trellis.last() + 1];
         for node in (0..trellis.last()).rev() {
             let leaving = trellis.leaving(node);
-            leaving.clone().for_each(|k| logs[k] = log_weight(k, &arcs[k]) + ahead[arcs[k].head]);
+            leaving
+                .clone()
+                .for_each(|k| logs[k] = log_weight(k, &branches[k]) + ahead[branches[k].head]);
             let (logs, chances) = (&mut logs[leaving.clone()], &mut chances[leaving]);
             let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
             chances.iter_mut().zip(&*logs).for_each(|(chance, &log)| {
@@ -40,7 +42,7 @@ impl Walk {
 
     /// Weighs each concept by e^(−step · its total).
     pub(crate) fn exponential(trellis: &Trellis, totals: &[f64], step: f64) -> Self {
-        Self::new(trellis, |_, arc| arc.component.map_or(0.0, |i| -step * totals[i]))
+        Self::new(trellis, |_, branch| branch.component.map_or(0.0, |i| -step * totals[i]))
     }
 
     /// ln E e^(−step · loss), for the loss of a concept drawn from this walk.
@@ -50,18 +52,20 @@ impl Walk {
         loss: impl Fn(usize) -> f64,
         step: f64,
     ) -> f64 {
-        Self::new(trellis, |k, arc| self.logs[k] - arc.component.map_or(0.0, |i| step * loss(i)))
-            .ln_total
+        Self::new(trellis, |k, branch| {
+            self.logs[k] - branch.component.map_or(0.0, |i| step * loss(i))
+        })
+        .ln_total
     }
 
-    /// The probability of passing each arc.
+    /// The probability of passing each branch.
     fn flow(&self, trellis: &Trellis) -> Vec<f64> {
         let (mut flow, mut arriving) = (self.chances.clone(), vec![0.0; trellis.last() + 1]);
         arriving[0] = 1.0;
         for node in 0..trellis.last() {
             for k in trellis.leaving(node) {
                 flow[k] *= arriving[node];
-                arriving[trellis.arcs()[k].head] += flow[k];
+                arriving[trellis.branches()[k].head] += flow[k];
             }
         }
         flow
@@ -70,8 +74,8 @@ impl Walk {
     /// The probability of each of the d components.
     pub(crate) fn marginals(&self, trellis: &Trellis, d: usize) -> Vec<f64> {
         let mut marginals = vec![0.0; d];
-        for (arc, flow) in trellis.arcs().iter().zip(self.flow(trellis)) {
-            arc.component.into_iter().for_each(|i| marginals[i] += flow);
+        for (branch, flow) in trellis.branches().iter().zip(self.flow(trellis)) {
+            branch.component.into_iter().for_each(|i| marginals[i] += flow);
         }
         marginals
     }
@@ -87,7 +91,7 @@ impl Walk {
         for node in 0..trellis.last() {
             let before = std::mem::take(&mut taken[node]);
             for k in trellis.leaving(node) {
-                let Arc { head, component } = trellis.arcs()[k];
+                let Branch { head, component } = trellis.branches()[k];
                 taken[head].resize(d, 0.0);
                 add_scaled(&mut taken[head], self.chances[k], &before);
                 if let Some(i) = component {
@@ -103,11 +107,11 @@ impl Walk {
     pub(crate) fn sample(&self, trellis: &Trellis, rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
         let (mut concept, mut node) = (Vec::new(), 0);
         while node < trellis.last() {
-            let arc =
-                draw(trellis.leaving(node).map(|k| (self.chances[k], trellis.arcs()[k])), rng);
-            let arc = arc.ok_or(Error::Overflow)?;
-            concept.extend(arc.component);
-            node = arc.head;
+            let branch =
+                draw(trellis.leaving(node).map(|k| (self.chances[k], trellis.branches()[k])), rng);
+            let branch = branch.ok_or(Error::Overflow)?;
+            concept.extend(branch.component);
+            node = branch.head;
         }
         Ok(concept)
     }

@@ -73,7 +73,7 @@ impl Exp2 {
         )?;
         let trellis = polytope.trellis()?;
         let Exploration { log_weights, leverage } = polytope.exploration(&trellis)?;
-        bregman::vector::Summary::of_finite(&log_weights, trellis.arcs().len())?;
+        bregman::vector::Summary::of_finite(&log_weights, trellis.branches().len())?;
         let (walk, weights) = (
             Walk::new(&trellis, |k, _| log_weights[k]),
             Weights::new(&trellis, vec![0.0; d], 0.0)?,

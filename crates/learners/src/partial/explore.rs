@@ -8,7 +8,7 @@ use crate::expanded::Walk;
 /// How [`Exp2`](crate::Exp2) explores: a distribution under which no concept is hard to estimate.
 #[derive(Clone, Debug)]
 pub struct Exploration {
-    /// For each arc of the trellis, a log weight. A concept's probability is in proportion to e to
+    /// For each branch of the trellis, a log weight. A concept's probability is in proportion to e to
     /// their sum along its path.
     pub log_weights: Vec<f64>,
     /// G, at least the greatest C′P⁺C over the concepts C, where P = E CC′. It is at least P's rank,
@@ -30,7 +30,7 @@ fn least_squares(trellis: &Trellis, d: usize, log_weights: &[f64]) -> Result<Lea
 impl Explore for Simplex {
     fn exploration(&self, trellis: &Trellis) -> Result<Exploration, Error> {
         Ok(Exploration {
-            log_weights: vec![0.0; trellis.arcs().len()],
+            log_weights: vec![0.0; trellis.branches().len()],
             leverage: self.dimension() as f64,
         })
     }
@@ -39,7 +39,7 @@ impl Explore for Simplex {
 /// Uniform, which is optimal for sets of exactly m. By symmetry, one set of each size tells G.
 impl Explore for MSet {
     fn exploration(&self, trellis: &Trellis) -> Result<Exploration, Error> {
-        let log_weights = vec![0.0; trellis.arcs().len()];
+        let log_weights = vec![0.0; trellis.branches().len()];
         let estimator = least_squares(trellis, self.dimension(), &log_weights)?;
         let (items, m): (Vec<usize>, _) = ((0..self.dimension()).collect(), self.size().most());
         let fewest = if self.size() == polytopes::Size::Exactly(m) { m } else { 1 };
@@ -52,8 +52,8 @@ impl Explore for MSet {
 /// Multiplies each concept's probability by its leverage until none is 5% above the rank.
 impl Explore for Explicit {
     fn exploration(&self, trellis: &Trellis) -> Result<Exploration, Error> {
-        // The first arcs are the concepts' own, in order.
-        let mut log_weights = vec![0.0; trellis.arcs().len()];
+        // The first branches are the concepts' own, in order.
+        let mut log_weights = vec![0.0; trellis.branches().len()];
         let mut passes_left = 500;
         loop {
             passes_left -= 1;
@@ -86,9 +86,9 @@ impl<P: Explore> Explore for ByOracle<P> {
 impl Explore for polytopes::Paths {
     fn exploration(&self, trellis: &Trellis) -> Result<Exploration, Error> {
         let (network, d) = (self.network(), self.dimension());
-        let rank = (trellis.arcs().len() + 1 - trellis.last()) as f64;
+        let rank = (trellis.branches().len() + 1 - trellis.last()) as f64;
         let mut flow = Walk::new(trellis, |_, _| 0.0).marginals(trellis, d);
-        let (mut cost, mut log_weights) = (vec![0.0; d], vec![0.0; trellis.arcs().len()]);
+        let (mut cost, mut log_weights) = (vec![0.0; d], vec![0.0; trellis.branches().len()]);
         let mut steps_left = 200 * d;
         loop {
             steps_left -= 1;

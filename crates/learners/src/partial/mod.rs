@@ -8,8 +8,8 @@ pub(crate) mod estimator;
 mod exp2;
 #[cfg(feature = "matrices")]
 mod explore;
-mod greedy;
 mod intake;
+mod leader;
 mod memory;
 mod resampled;
 
@@ -19,7 +19,7 @@ pub use self::descent::{SemiBanditDescent, exp3, exp3_ix, tsallis};
 pub use self::exp2::Exp2;
 #[cfg(feature = "matrices")]
 pub use self::explore::{Exploration, Explore};
-pub use self::greedy::Greedy;
 pub(crate) use self::intake::Intake;
+pub use self::leader::SemiBanditLeader;
 pub(crate) use self::memory::{Guesser, Memory};
 pub use self::resampled::ResampledLeader;

@@ -110,7 +110,7 @@ fn with_cycles_the_learner_divides_by_the_flow() {
     assert!(circulating);
 }
 
-/// The concepts of a trellis, each weighted by e to the sum of its arcs' log weights.
+/// The concepts of a trellis, each weighted by e to the sum of its branches' log weights.
 fn spelled(
     trellis: &learners::decompose::Trellis,
     logs: &[f64],
@@ -120,9 +120,9 @@ fn spelled(
         return vec![(1.0, vec![])];
     }
     let onward = |k: usize| {
-        let arc = trellis.arcs()[k];
-        spelled(trellis, logs, arc.head).into_iter().map(move |(p, rest)| {
-            (p * logs[k].exp(), [Vec::from_iter(arc.component), rest].concat())
+        let branch = trellis.branches()[k];
+        spelled(trellis, logs, branch.head).into_iter().map(move |(p, rest)| {
+            (p * logs[k].exp(), [Vec::from_iter(branch.component), rest].concat())
         })
     };
     trellis.leaving(node).flat_map(onward).collect()

@@ -4,6 +4,7 @@
 mod auto;
 mod descent;
 mod estimators;
+mod huge_steps;
 mod partial;
 mod pca;
 mod pitfalls;

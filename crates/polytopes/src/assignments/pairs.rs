@@ -130,7 +130,7 @@ fn load<S: Simd, const SQUARED: bool>(simd: S, values: &[f64; 4]) -> f64x4<S> {
 impl Rows for Pairs {
     type Factor = (Hessian, Scaling);
 
-    fn worth(&self, _: &Self::Factor) -> usize {
+    fn worth(&self) -> usize {
         0
     }
 

@@ -4,8 +4,6 @@
 //! gradient is the excess Aw − b and whose Hessian is A diag(slopes) A′. A damped Newton method
 //! finds them. This file chooses where it starts; [`solver`] takes the steps.
 
-#[cfg(feature = "constraints")]
-mod cholesky;
 mod point;
 mod secants;
 mod solver;
@@ -44,8 +42,8 @@ pub(crate) trait Rows {
     /// What [`factor`](Self::factor) leaves for [`solve`](Self::solve).
     type Factor: Clone + Default + Send + Sync + 'static;
 
-    /// How many steps with this factor cost as much as a new one; 0 if it is never worth keeping.
-    fn worth(&self, factor: &Self::Factor) -> usize;
+    /// How many steps with an old factor cost as much as a new one; 0 if none is worth keeping.
+    fn worth(&self) -> usize;
 
     /// A number that no other constraints in this process have.
     fn identity(&self) -> u64;

@@ -226,7 +226,7 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
 
     /// How many steps an old factor gets to cut the residual fivefold. Secants do not fit bounds.
     fn patience(&self) -> usize {
-        let worth = self.rows.worth(&self.state.factor);
+        let worth = self.rows.worth();
         if self.rows.equalities() == self.rows.count() { worth } else { worth.min(1) }
     }
 
@@ -245,6 +245,7 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
         for _ in 0..self.patience() {
             self.aim(false);
             self.try_step(1.0);
+            // The objective falls, but the worst row may get worse for a while.
             if !(self.descends() && self.state.trial.residual < 3.0 * self.residual()) {
                 return false;
             }

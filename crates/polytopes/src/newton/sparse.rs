@@ -1,13 +1,17 @@
-use std::sync::Arc;
+use std::mem::MaybeUninit;
 
-use super::cholesky::{Analysis, Cholesky, check_size};
+use faer::dyn_stack::MemStack;
+use faer::sparse::linalg::cholesky::{
+    LltRef, SymbolicCholesky, SymmetricOrdering, factorize_symbolic_cholesky,
+};
+use faer::sparse::{SparseColMatRef, SymbolicSparseColMat};
+use faer::{Conj, MatMut, Par, Side};
+
 use super::{Rows, new_identity};
 use crate::Error;
 
-/// With fewer rows, choosing among them costs more than it saves.
-const MANY_ROWS: usize = 400;
-/// The rings of neighbors that a working set takes in, so that it lasts while the weight moves.
-const MARGIN: usize = 2;
+/// The most entries that a Cholesky factor, or the work of filling its matrix, may have.
+const MAX_ENTRIES: usize = 1 << 29;
 
 /// A sparse matrix, one line after the other.
 #[derive(Debug)]
@@ -24,31 +28,17 @@ impl Lines {
         Self { starts, entries: triples.into_iter().map(|t| (t.1, t.2)).collect() }
     }
 
-    /// One entry of the product with `x`.
-    #[inline]
-    fn entry(&self, line: usize, x: &[f64]) -> f64 {
-        product(&self.entries[self.starts[line]..self.starts[line + 1]], x)
-    }
-
     fn iter(&self) -> impl Iterator<Item = &[(usize, f64)]> {
         self.starts.windows(2).map(|ends| &self.entries[ends[0]..ends[1]])
     }
 
     /// The product with `x`.
     fn times(&self, x: &[f64]) -> impl Iterator<Item = f64> {
-        self.iter().map(|line| product(line, x))
+        self.iter().map(|line| line.iter().fold(0.0, |sum, &(i, value)| sum + value * x[i]))
     }
 }
 
-#[inline]
-fn product(line: &[(usize, f64)], x: &[f64]) -> f64 {
-    line.iter().fold(0.0, |sum, &(i, value)| sum + value * x[i])
-}
-
 /// Any sparse constraints, solved by a Cholesky factor whose pattern is analyzed once.
-///
-/// Once the weight has gathered on a small part of them, only that *working set* is factored. In the
-/// other rows the damping dwarfs the Hessian, so they are solved by their diagonal.
 #[derive(Debug)]
 pub(crate) struct SparseRows {
     identity: u64,
@@ -56,12 +46,10 @@ pub(crate) struct SparseRows {
     columns: Lines,
     bounds: Vec<f64>,
     equalities: usize,
-    /// The (column, row) places of the Hessian's upper triangle, in order; its entries there, as
-    /// linear functions of the slopes; and which of them are on the diagonal.
-    places: Vec<(usize, usize)>,
+    /// The upper triangle of the Hessian, and its entries as linear functions of the slopes.
+    pattern: SymbolicSparseColMat<usize>,
     hessian: Lines,
-    diagonal: Vec<usize>,
-    analysis: Arc<Analysis>,
+    analysis: SymbolicCholesky<usize>,
 }
 
 impl SparseRows {
@@ -72,6 +60,9 @@ impl SparseRows {
         bounds: Vec<f64>,
         equalities: usize,
     ) -> Result<Self, Error> {
+        let check_size = |size: usize| {
+            Error::require(size <= MAX_ENTRIES, "the factor's size", size as f64, "at most 2^29")
+        };
         let n = bounds.len();
         let columns = Lines::new(d, entries.iter().map(|&(row, i, a)| (i, row, a)).collect());
         check_size(columns.iter().map(|column| column.len().pow(2) / 2).sum())?;
@@ -87,49 +78,47 @@ impl SparseRows {
         places.sort_unstable();
         places.dedup();
         let slot = |place| places.partition_point(|&other| other < place);
+        let starts = (0..=n).map(|column| slot((column, 0))).collect();
+        let indices = places.iter().map(|place| place.1).collect();
+        let pattern = SymbolicSparseColMat::new_checked(n, n, starts, None, indices);
         let products = products.into_iter().map(|(place, i, value)| (slot(place), i, value));
         let hessian = Lines::new(places.len(), products.collect());
+
+        let ordering = SymmetricOrdering::Amd;
+        let analysis = factorize_symbolic_cholesky(
+            pattern.as_ref(),
+            Side::Upper,
+            ordering,
+            Default::default(),
+        )
+        .map_err(Error::custom)?;
+        check_size(analysis.len_val())?;
+        let rows = Lines::new(n, entries);
         Ok(Self {
             identity: new_identity(),
-            rows: Lines::new(n, entries),
+            rows,
             columns,
             bounds,
             equalities,
+            pattern,
             hessian,
-            diagonal: (0..n).map(|row| slot((row, row))).collect(),
-            analysis: Arc::new(Analysis::new(&places, &vec![true; n])?),
-            places,
+            analysis,
         })
     }
+}
 
-    /// The analysis to use in place of the `last`, when these rows are `heavy`.
-    fn working_set(&self, mut heavy: Vec<bool>, last: Option<Arc<Analysis>>) -> Arc<Analysis> {
-        let count = heavy.iter().filter(|&&heavy| heavy).count();
-        if count == 0 || 2 * count > heavy.len() {
-            return self.analysis.clone();
-        }
-        let serves = |last: &Arc<Analysis>| {
-            let held = last.rows.iter().filter(|&&row| heavy[row]).count();
-            held == count && (2 * count >= last.heavy || last.rows.len() < MANY_ROWS)
-        };
-        last.filter(serves).unwrap_or_else(|| {
-            for _ in 0..MARGIN {
-                let inner = heavy.clone();
-                for &(a, b) in self.places.iter().filter(|&&(a, b)| inner[a] != inner[b]) {
-                    (heavy[a], heavy[b]) = (true, true);
-                }
-            }
-            let analysis = Analysis::new(&self.places, &heavy);
-            analysis.map_or_else(|_| self.analysis.clone(), |part| Arc::new(part.made_for(count)))
-        })
-    }
+#[derive(Clone, Default)]
+pub(crate) struct Cholesky {
+    hessian: Vec<f64>,
+    lower: Vec<f64>,
+    scratch: Vec<MaybeUninit<u8>>,
 }
 
 impl Rows for SparseRows {
     type Factor = Cholesky;
 
-    fn worth(&self, factor: &Cholesky) -> usize {
-        (factor.entries() / (3 * self.count()).max(1)).clamp(1, 12)
+    fn worth(&self) -> usize {
+        (self.analysis.len_val() / (3 * self.count()).max(1)).clamp(1, 12)
     }
 
     fn identity(&self) -> u64 {
@@ -158,23 +147,43 @@ impl Rows for SparseRows {
     }
 
     fn factor(&self, slopes: &[f64], damping: &[f64], factor: &mut Cholesky) -> bool {
-        factor.pivots.clear();
-        factor.pivots.extend(self.diagonal.iter().map(|&slot| self.hessian.entry(slot, slopes)));
-        let analysis = if self.count() < MANY_ROWS {
-            self.analysis.clone()
-        } else {
-            let rows = factor.pivots.iter().zip(damping);
-            let heavy = rows.map(|(pivot, damping)| *pivot > 0.01 * damping).collect();
-            self.working_set(heavy, factor.analysis.take())
-        };
-        for (pivot, damping) in factor.pivots.iter_mut().zip(damping) {
+        let Cholesky { hessian, lower, scratch } = factor;
+        hessian.clear();
+        hessian.extend(self.hessian.times(slopes));
+        for (&end, damping) in self.pattern.col_ptr()[1..].iter().zip(damping) {
             // Rows may be redundant, so each pivot needs a margin above its own rounding.
-            *pivot = *pivot * (1.0 + 1e-13) + damping;
+            hessian[end - 1] = hessian[end - 1] * (1.0 + 1e-13) + damping;
         }
-        factor.factor(analysis, |slot| self.hessian.entry(slot, slopes))
+        if lower.is_empty() {
+            let factoring =
+                self.analysis.factorize_numeric_llt_scratch::<f64>(Par::Seq, Default::default());
+            let needed = factoring.or(self.analysis.solve_in_place_scratch::<f64>(1, Par::Seq));
+            scratch.resize(needed.unaligned_bytes_required(), MaybeUninit::uninit());
+            lower.resize(self.analysis.len_val(), 0.0);
+        }
+        let matrix = SparseColMatRef::new(self.pattern.as_ref(), hessian);
+        let (stack, unregularized) = (MemStack::new(scratch), Default::default());
+        self.analysis
+            .factorize_numeric_llt(
+                lower,
+                matrix,
+                Side::Upper,
+                unregularized,
+                Par::Seq,
+                stack,
+                Default::default(),
+            )
+            .is_ok()
     }
 
     fn solve(&self, factor: &mut Cholesky, x: &mut [f64]) {
-        factor.solve(x);
+        let x = MatMut::from_column_major_slice_mut(x, self.count(), 1);
+        let stack = MemStack::new(&mut factor.scratch);
+        LltRef::new(&self.analysis, &factor.lower).solve_in_place_with_conj(
+            Conj::No,
+            x,
+            Par::Seq,
+            stack,
+        );
     }
 }

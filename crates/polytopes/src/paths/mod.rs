@@ -8,6 +8,7 @@ use std::sync::Arc;
 use bregman::vector::Summary;
 use petgraph::graph::{DiGraph, IndexType, NodeIndex};
 
+#[doc(hidden)]
 pub use network::{Link, Network};
 use shortest::ShortestPaths;
 
@@ -93,6 +94,7 @@ impl Paths {
     }
 
     /// The usable part of the graph.
+    #[doc(hidden)]
     pub fn network(&self) -> &Network {
         &self.network
     }

@@ -104,7 +104,7 @@ fn constraints_that_cannot_work_are_refused() {
     let wrong = ByConstraints::new(menu(), [Constraint::equal(ones(0..3), 2.0)]);
     assert!(matches!(wrong, Err(Error::Inconsistent { .. })));
     for bad in [Constraint::equal(ones(0..4), 1.0), Constraint::at_most([(0, f64::NAN)], 1.0)] {
-        assert!(matches!(ByConstraints::new(menu(), [bad]), Err(Error::Parameter { .. })));
+        assert!(matches!(ByConstraints::new(menu(), [bad]), Err(Error::Parameter(_))));
     }
 }
 

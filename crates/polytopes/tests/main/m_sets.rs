@@ -4,7 +4,7 @@ use polytopes::{Error, MSet, ScaledSimplex, Simplex};
 use crate::*;
 
 /// The slow twin: bisection on the shift.
-fn bisect(r: &impl Separable, theta: &[f64], mass: f64, cap: f64) -> Vec<f64> {
+pub fn bisect(r: &impl Separable, theta: &[f64], mass: f64, cap: f64) -> Vec<f64> {
     let at = |shift: f64| -> Vec<f64> {
         theta.iter().map(|t| r.weight((t + shift).clamp(r.dual(0.0), r.dual(cap)))).collect()
     };
@@ -113,6 +113,6 @@ fn bad_input_is_refused_and_nothing_is_written() {
     assert!(refusal(vec![0.0, zero, zero]).starts_with("infeasible"));
     assert_eq!(refusal(vec![0.0]), "expected 3 components, got 1");
     for (d, m) in [(0, 0), (3, 0), (3, 4), (usize::MAX, 1)] {
-        assert!(matches!(MSet::exactly(d, m), Err(Error::Parameter { .. })));
+        assert!(matches!(MSet::exactly(d, m), Err(Error::Parameter(_))));
     }
 }

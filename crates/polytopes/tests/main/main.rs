@@ -3,6 +3,7 @@
 
 mod adapters;
 mod assignments;
+mod large;
 mod m_sets;
 mod paths;
 mod reference;

@@ -17,32 +17,32 @@ use crate::{
 /// ```
 /// use learners::prelude::*;
 ///
-/// let mut learner = Greedy::new(Simplex::new(2)?, Options::default().range(0.0..=9.0))?;
+/// let mut learner = SemiBanditLeader::new(Simplex::new(2)?, Options::default().range(0.0..=9.0))?;
 /// let decision = learner.decide(&mut Xoshiro256PlusPlus::seed_from_u64(1))?;
 /// learner.observe(decision, &[1.0])?;
 /// assert_eq!(*learner.marginals().unwrap(), [0.0, 1.0]);
 /// # Ok::<(), learners::Error>(())
 /// ```
 #[derive(Clone, Debug)]
-pub struct Greedy<P> {
+pub struct SemiBanditLeader<P> {
     intake: Intake,
     guesser: Guesser<P>,
 }
 
-impl<P: Polytope> Greedy<P> {
+impl<P: Polytope> SemiBanditLeader<P> {
     /// A leader that has seen nothing. It needs the losses' range, and has no step.
     pub fn new(polytope: P, options: Options) -> Result<Self, Error> {
         if options.step != Step::default() {
             return Err(Error::Unsupported("the leader has no step"));
         }
         Ok(Self {
-            intake: Intake::new("greedy", &polytope, &options, &[])?,
+            intake: Intake::new("semi-bandit leader", &polytope, &options, &[])?,
             guesser: Guesser::new(polytope, Memory::Average(0.0))?,
         })
     }
 }
 
-impl<P: Polytope> Learner for Greedy<P> {
+impl<P: Polytope> Learner for SemiBanditLeader<P> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         Ok(self.intake.stamp(self.guesser.choice.decide(rng)?))
     }
@@ -56,7 +56,7 @@ impl<P: Polytope> Learner for Greedy<P> {
     }
 }
 
-impl<P: Polytope> SemiBandit for Greedy<P> {
+impl<P: Polytope> SemiBandit for SemiBanditLeader<P> {
     fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
         decision.settle(|decision| {
             self.intake.read(decision, 0, losses)?;
@@ -73,7 +73,7 @@ impl<P: Polytope> SemiBandit for Greedy<P> {
     }
 }
 
-impl<P: Polytope> Save for Greedy<P> {
+impl<P: Polytope> Save for SemiBanditLeader<P> {
     fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
         self.intake.exchange(archive)?;
         self.guesser.exchange(archive)
