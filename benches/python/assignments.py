@@ -18,7 +18,7 @@ def marginal_error(x: Array) -> float:
     return float(max(np.abs(x.sum(0) - 1).max(), np.abs(x.sum(1) - 1).max()))
 
 
-def sinkhorn(y: Array) -> Any:
+def sinkhorn(y: Array) -> Array:
     u = 1 / y.sum(1)
     for _ in range(SWEEPS):
         v = 1 / (u @ y)
@@ -29,7 +29,7 @@ def sinkhorn(y: Array) -> Any:
     return u[:, None] * y * v
 
 
-def newton_by_gradients(y: Array) -> Any:
+def newton_by_gradients(y: Array) -> Array:
     """Newton on the rows' scaling, with preconditioned conjugate gradients inside."""
     u, squares = 1 / y.sum(1), y * y
     for _ in range(100):
@@ -56,7 +56,7 @@ def newton_by_gradients(y: Array) -> Any:
     return u[:, None] * y * v
 
 
-def newton_by_cholesky(y: Array) -> Any:
+def newton_by_cholesky(y: Array) -> Array:
     x = y / y.sum(1, keepdims=True)
     for _ in range(200):
         x /= x.sum(0)
@@ -74,10 +74,10 @@ def projection(n: int, inputs: Array, answers: Array) -> Iterator[Peer]:
     matrices, ones = list(inputs.reshape(-1, n, n)), np.ones(n)
     costs = [np.asfortranarray(-np.log(y)) for y in matrices]
 
-    def by_pot(tolerance: float, cost: Array) -> Any:
+    def by_pot(tolerance: float, cost: Array) -> Array:
         return ot.sinkhorn(ones, ones, cost, 1.0, numItermax=SWEEPS, stopThr=tolerance)
 
-    def by_regot(solve: Any, tolerance: float, cost: Array) -> Any:
+    def by_regot(solve: Callable[..., Any], tolerance: float, cost: Array) -> Array:
         return n * solve(cost, ones / n, ones / n, 1.0, tol=tolerance / n, max_iter=100).plan
 
     for name, recipe in [
@@ -110,10 +110,14 @@ def greedy(x: Array) -> list[tuple[float, Any]]:
     return terms
 
 
+def is_exact(x: Array, terms: list[tuple[float, Any]]) -> bool:
+    rest, rows = x.copy(), np.arange(len(x))
+    for weight, columns in terms:
+        rest[rows, columns] -= weight
+    return bool(np.abs(rest).max() <= TOLERANCE)
+
+
 def birkhoff(n: int, inputs: Array, _: Array) -> Iterator[Peer]:
     matrices = list(inputs.reshape(-1, n, n))
-    rest = matrices[0].copy()
-    for weight, columns in greedy(matrices[0]):
-        rest[np.arange(n), columns] -= weight
-    exact = np.abs(rest).max() <= TOLERANCE
+    exact = all(is_exact(x, greedy(x)) for x in matrices)
     yield Peer("scipy", False, best_time(matrices, greedy) if exact else None)

@@ -36,20 +36,20 @@ class Grid:
     def residual(self, w: Array) -> float:
         return float(np.abs(self.incidence @ w - self.supply).max())
 
-    def degrees(self, w: Array) -> Any:
+    def degrees(self, w: Array) -> Array:
         degree = np.bincount(self.tail, w, self.n) + np.bincount(self.head, w, self.n) + 1e-14
         degree[-1] += 1
         return degree
 
-    def laplacian(self, w: Array) -> Any:
+    def laplacian(self, w: Array) -> sp.csc_matrix:
         self.upper.data[:] = np.concatenate([self.degrees(w), -w])[self.slots]
         return self.upper
 
-    def solve_sparse(self, w: Array, right: Array) -> Any:
+    def solve_sparse(self, w: Array, right: Array) -> Array:
         self.ldl.update(self.laplacian(w), upper=True)
         return self.ldl.solve(right)
 
-    def solve_banded(self, w: Array, right: Array) -> Any:
+    def solve_banded(self, w: Array, right: Array) -> Array:
         band, half = np.zeros((self.k + 1, self.n), order="F"), w.size // 2
         band[0] = self.degrees(w)
         band[1, self.tail[:half]], band[self.k, self.tail[half:]] = -w[:half], -w[half:]
@@ -89,13 +89,13 @@ def flow(k: int, inputs: Array, answers: Array) -> Iterator[Peer]:
         rows, right = sp.vstack([balance, cones]).tocsc(), np.r_[grid.supply[:-1], offset]
         return sp.csc_matrix((2 * d, 2 * d)), cost, rows, right, kinds
 
-    def by_clarabel(problem: tuple[Any, ...]) -> Any:
+    def by_clarabel(problem: tuple[Any, ...]) -> list[float]:
         settings = clarabel.DefaultSettings()
         settings.verbose, settings.max_threads = False, 1
         settings.tol_feas = settings.tol_gap_abs = settings.tol_gap_rel = 1e-10
         return clarabel.DefaultSolver(*problem, settings).solve().x[:d]
 
-    def by_ecos(problem: tuple[Any, ...]) -> Any:
+    def by_ecos(problem: tuple[Any, ...]) -> Array:
         cost, balance, cones, offset = problem
         kinds = {"l": 0, "q": [], "e": d}
         options = {"verbose": False, "feastol": 1e-10, "abstol": 1e-10, "reltol": 1e-10}

@@ -9,11 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import hedgerow as hr
 import numpy as np
+from numpy.typing import ArrayLike
+
+import hedgerow as hr
 
 
-def structure(kind: str, d: int, pairs: list[tuple[int, int]]) -> Any:
+def structure(kind: str, d: int, pairs: list[tuple[int, int]]) -> hr.Structure:
     match kind:
         case "Experts":
             return hr.Simplex(d)
@@ -42,8 +44,13 @@ def player(job: dict[str, Any]) -> Callable[[Any], object]:
         loss_range=(0, 1),
         horizon=10_000 if job["learner"] == "exp3-ix" else None,
     )
+
+    def full(losses: ArrayLike) -> None:
+        learner.decide()
+        learner.update(losses)
+
     if job["feedback"] == "full":
-        return lambda losses: (learner.decide(), learner.update(losses))
+        return full
     if job["feedback"] == "semi":
         return lambda losses: learner.observe(d := learner.decide(), losses[d.components])
     return lambda losses: learner.observe(d := learner.decide(), losses[d.components].sum())

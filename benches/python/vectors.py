@@ -8,6 +8,7 @@ import jax
 import jaxopt
 import numpy as np
 import scipy.special
+from numpy.typing import NDArray
 from timing import Array, Peer, best_time, time_direct
 
 jax.config.update("jax_enable_x64", True)
@@ -21,7 +22,7 @@ def time_fastprox(inputs: Array, answers: Array, call: Callable[[Array, Array], 
     return Peer("fastprox", True, single and batch and min(single, batch / len(inputs)))
 
 
-def michelot(y: Array) -> Any:
+def michelot(y: Array) -> Array:
     active = y
     while True:
         shift = (active.sum() - 1) / active.size
@@ -54,7 +55,7 @@ def newton_on_shift(y: Array) -> Array:
 def m_set_euclidean(d: int, inputs: Array, answers: Array) -> Iterator[Peer]:
     m, ones = d // 10, np.ones(d)
 
-    def moreau(y: Array, out: Array) -> Any:
+    def moreau(y: Array, out: Array) -> Array:
         return np.subtract(y, fastprox.prox_sum_largest(y, 1.0, m, out=out, threads=1), out=out)
 
     box = (0 * ones, ones, ones, float(m))
@@ -65,7 +66,7 @@ def m_set_euclidean(d: int, inputs: Array, answers: Array) -> Iterator[Peer]:
     yield Peer("numpy", False, time_direct(inputs, answers, newton_on_shift))
 
 
-def cap_the_largest(y: Array) -> Any:
+def cap_the_largest(y: Array) -> Array:
     m = y.size // 10
     parts = np.partition(y, y.size - m)
     x = y * (np.arange(1, m + 1) / (parts[:-m].sum() + np.sort(parts[-m:]).cumsum())).max()
@@ -80,7 +81,7 @@ def hedge(d: int, losses: Array, answers: Array) -> Iterator[Peer]:
     w, out = np.full(d, 1 / d), np.empty(d)
     log_w = np.log(w)
 
-    def in_place(loss: Array) -> Any:
+    def in_place(loss: Array) -> Array:
         np.exp(np.multiply(loss, -0.1, out=out), out=out)
         np.multiply(out, w, out=out)
         return np.multiply(out, 1 / out.sum(), out=out)
@@ -93,7 +94,7 @@ def hedge(d: int, losses: Array, answers: Array) -> Iterator[Peer]:
 def sample(d: int, inputs: Array, _: Array) -> Iterator[Peer]:
     rng, points = np.random.default_rng(0), np.arange(d // 10)
 
-    def systematic(p: Array) -> Any:
+    def systematic(p: Array) -> NDArray[np.intp]:
         return p.cumsum().searchsorted(rng.random() + points)
 
     distinct = all(np.unique(systematic(p)).size == d // 10 for p in inputs)

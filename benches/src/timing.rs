@@ -22,6 +22,13 @@ pub fn best_time<I, T>(inputs: &[I], mut call: impl FnMut(&I) -> T) -> f64 {
     best / inputs.len() as f64
 }
 
+/// The same for a call that may fail.
+pub fn try_time<I, T, E>(inputs: &[I], mut call: impl FnMut(&I) -> Result<T, E>) -> Result<f64, E> {
+    let mut outcome = Ok(());
+    let seconds = best_time(inputs, |input| call(input).map_err(|error| outcome = Err(error)));
+    outcome.map(|()| seconds)
+}
+
 /// A number to about three digits.
 pub fn digits(value: f64) -> String {
     let decimals = [99.95, 9.995].iter().filter(|&&limit| value < limit).count();

@@ -65,8 +65,10 @@ fn run(command: &Command) -> Result<(Outcome, String)> {
         Some(0) => Outcome::Timed { seconds, bytes: rusage.maxrss },
         Some(124) => Outcome::Stopped,
         _ => {
-            let limit = ["at most", "more than"].iter().any(|words| message.contains(words));
+            let limit =
+                ["must be at most", "the limit"].iter().any(|words| message.contains(words));
             ensure!(limit, "{command:?} failed: {message}");
+            eprintln!("refused: {}", message.lines().next().unwrap_or_default());
             Outcome::Refused
         }
     };

@@ -8,7 +8,7 @@ use rand_distr::{Exp1, StandardNormal};
 
 use super::{Bench, map_all, projected, time_projection};
 use crate::shapes::{Generator, vectors};
-use crate::timing::best_time;
+use crate::timing::try_time;
 
 /// `base` everywhere, plus a random permutation for each of the `weights`.
 fn permutations(n: usize, base: f64, weights: &[f64], rng: &mut Generator) -> Vec<f64> {
@@ -64,7 +64,7 @@ pub fn birkhoff(bench: &mut Bench) -> Result<()> {
                 let mean = set.decompose(w)?.marginals(n * n);
                 ensure!(mean.iter().zip(w).all(|(a, b)| (a - b).abs() <= 1e-9), "a wrong mixture");
             }
-            let ours = best_time(&inputs, |w| set.decompose(w));
+            let ours = try_time(&inputs, |w| set.decompose(w))?;
             let peers = bench.python.time("birkhoff", n, &inputs, &inputs)?;
             bench.report(("Birkhoff decomposition", case, n), ours, &peers, [None, Some(10.0)])?;
         }

@@ -7,7 +7,7 @@ use rand_distr::weighted::WeightedTreeIndex;
 
 use super::{Bench, Peer};
 use crate::shapes::Generator;
-use crate::timing::best_time;
+use crate::timing::try_time;
 
 const SIZES: [usize; 3] = [10, 1000, 100_000];
 
@@ -26,9 +26,7 @@ fn time<P: FnMut(&mut Generator) -> Result<usize>>(
     let best = arms[5000..].iter().filter(|&&arm| arm == 5).count();
     ensure!(best > 2500, "a bandit did not find the best arm");
     let mut play = start(d)?;
-    let mut failure = Ok(());
-    let seconds = best_time(&[(); 20], |()| _ = play(rng).map_err(|error| failure = Err(error)));
-    failure.map(|()| seconds)
+    try_time(&[(); 20], |()| play(rng))
 }
 
 fn player(mut learner: impl SemiBandit, d: usize) -> impl FnMut(&mut Generator) -> Result<usize> {

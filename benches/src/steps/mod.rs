@@ -13,7 +13,7 @@ use learners::prelude::*;
 
 use crate::python::Python;
 use crate::shapes::Generator;
-use crate::timing::{best_time, digits, spell};
+use crate::timing::{digits, spell, try_time};
 
 type Suite = fn(&mut Bench) -> Result<()>;
 
@@ -45,6 +45,7 @@ pub struct Peer {
 }
 
 impl Peer {
+    /// A Rust peer, whose answers the caller has checked.
     fn new(name: &str, library: bool, seconds: f64) -> Self {
         Self { name: name.into(), library, seconds: Some(seconds) }
     }
@@ -77,6 +78,9 @@ impl Bench {
     ) -> Result<()> {
         let agreed = peers.iter().any(|peer| peer.seconds.is_some());
         ensure!(agreed, "{step}, {input}, {size}: no peer agrees with our answer");
+        for Peer { name, .. } in peers.iter().filter(|peer| peer.seconds.is_none()) {
+            eprintln!("{step}, {input}, {size}: a method of {name} misses the accuracy");
+        }
         let cells = |library: bool, target: Option<f64>| {
             let kind = || peers.iter().filter(|peer| peer.library == library);
             let timed = kind().filter_map(|peer| Some((peer.seconds?, &peer.name)));
@@ -117,12 +121,12 @@ fn time_projection<R: Separable>(
     fresh: bool,
 ) -> Result<(f64, Vec<Vec<f64>>)> {
     let (mut w, mut workspace) = (vec![0.0; thetas[0].len()], Workspace::default());
-    let seconds = best_time(thetas, |theta| {
+    let seconds = try_time(thetas, |theta| {
         if fresh {
             workspace = Workspace::default();
         }
         set.project_weights(&regularizer, theta, &mut w, &mut workspace)
-    });
+    })?;
     let mut answers = Vec::new();
     for theta in thetas {
         set.project_weights(&regularizer, theta, &mut w, &mut workspace)?;

@@ -10,7 +10,7 @@ use rand_distr::StandardNormal;
 
 use super::{Bench, Peer, map_all, projected, time_projection};
 use crate::shapes::{Generator, vectors};
-use crate::timing::best_time;
+use crate::timing::{best_time, try_time};
 
 const SIZES: [usize; 3] = [100, 10_000, 1_000_000];
 
@@ -44,12 +44,16 @@ pub fn simplex(bench: &mut Bench) -> Result<()> {
             // It takes quadratic time when half survive.
             if d <= 10_000 || !case.starts_with("half") {
                 let (set, mut x) = (constraints::Simplex::new(1.0), vec![0.0; d]);
+                for (y, ours) in inputs.iter().zip(&answers) {
+                    x.copy_from_slice(y);
+                    let agrees = set.project(&mut x).is_ok()
+                        && ours.iter().zip(&x).all(|(a, b)| (a - b).abs() < 1e-12);
+                    ensure!(agrees, "optimization_engine disagrees");
+                }
                 let seconds = best_time(&inputs, |y| {
                     x.copy_from_slice(y);
                     set.project(&mut x)
                 });
-                let last = answers.iter().flatten().rev().zip(x.iter().rev());
-                ensure!(last.clone().all(|(a, b)| (a - b).abs() < 1e-12), "a peer disagrees");
                 peers.push(Peer::new("optimization_engine", true, seconds));
             }
             bench.report(
@@ -101,7 +105,7 @@ pub fn hedge_update(bench: &mut Bench) -> Result<()> {
         let opposites = map_all(&losses[..losses.len() / 2], |loss| 1.0 - loss);
         let turns: Vec<_> = losses.iter().zip(&opposites).flat_map(|(a, b)| [a, b]).collect();
         let mut learner = start;
-        let ours = best_time(&turns, |losses| learner.update(losses));
+        let ours = try_time(&turns, |losses| learner.update(losses))?;
         let mut peers = bench.python.time("hedge", d, &losses, &answers)?;
         let mut x = vec![0.0; d];
         let copy = best_time(&losses, |losses| x.copy_from_slice(losses));
@@ -121,7 +125,7 @@ pub fn sample(bench: &mut Bench) -> Result<()> {
         let (set, thetas) = (MSet::exactly(d, d / 10)?, pool(bench, d, normal));
         let inputs: Result<Vec<_>> = thetas.iter().map(|x| projected(&set, &Entropy, x)).collect();
         let (inputs, rng) = (inputs?, &mut bench.rng);
-        let ours = best_time(&inputs, |w| set.sample(w, rng));
+        let ours = try_time(&inputs, |w| set.sample(w, rng))?;
         let designs: Result<Vec<_>, _> = inputs.iter().cloned().map(SamplingOptions::new).collect();
         let (designs, mut their_rng) = (designs?, rand::rngs::SmallRng::from_rng(rng));
         let theirs = best_time(&designs, |design| design.systematic(&mut their_rng));

@@ -1,3 +1,4 @@
+mod dense;
 mod hessian;
 mod matching;
 mod pairs;
@@ -155,6 +156,13 @@ impl Problem for Assignments {
     }
 
     fn reduce(&self, top: f64, dual: &mut [f64], y: &mut [f64]) {
+        // A slot that is far off as a whole would drown the items' prices.
+        let mut highest = vec![f64::MIN; self.slots()];
+        self.pairs()
+            .iter()
+            .zip(&*dual)
+            .for_each(|(&(slot, _), &x)| highest[slot] = highest[slot].max(x));
+        self.pairs().iter().zip(&mut *dual).for_each(|(&(slot, _), x)| *x -= highest[slot]);
         let cost: Vec<f64> = dual.iter().map(|dual| top - dual).collect();
         let Some(best) = Matching::cheapest(&self.pairs, &cost) else { return };
         y.copy_from_slice(&best.prices);
@@ -163,6 +171,7 @@ impl Problem for Assignments {
             *dual = (*dual + (y[slot] + y[self.slots() + item])).min(top);
         }
         best.chosen.iter().for_each(|&i| dual[i] = top);
+        y.iter_mut().zip(highest).for_each(|(y, highest)| *y -= highest);
     }
 
     fn shortcut(

@@ -115,7 +115,15 @@ impl Membership for SpanningTrees {
         let graph = &self.graph;
         let used = graph.edges.iter().filter(|edge| w[edge.id] > NOISE);
         let used: Vec<_> = used.map(|edge| (edge.ends, w[edge.id])).collect();
-        let overload = Loads::oriented(graph.nodes, &used, 0).overload(0);
+        let mut overload = Loads::oriented(graph.nodes, &used, 0).overload(0);
+        if overload > 1e-10 {
+            // That tells inside from outside fast, but only the sets themselves say by how much.
+            let mut classes = graph.overfull(|id| w[id], 1.0);
+            let within = graph.within(&mut classes, &graph.edges, |id| w[id]);
+            let sets = within.into_iter().zip(classes.sizes());
+            overload =
+                sets.map(|(total, size)| total - size.saturating_sub(1) as f64).fold(0.0, f64::max);
+        }
         let stray = self.loops.iter().map(|&id| w[id]);
         Ok(stray.fold((sum - (graph.nodes - 1) as f64).abs().max(-low).max(overload), f64::max))
     }

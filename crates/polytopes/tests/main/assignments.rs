@@ -87,3 +87,12 @@ fn a_weight_is_an_item_in_a_slot() {
     assert_close(&w, &[0.2; 10], 1e-9);
     assert!(Assignments::new(5, 2).is_err() && Assignments::new(usize::MAX, 2).is_err());
 }
+
+#[test]
+fn a_slot_that_is_far_off_as_a_whole_changes_nothing() {
+    let (set, r) = (Assignments::new(2, 3).unwrap(), &polytopes::bregman::Entropy);
+    for second in [[-5.0, -6.0, -7.0], [-699.2, -699.7, -699.3]] {
+        let [near, far] = [0.0, -1e17].map(|x| project(&set, r, &[[x; 3], second].concat()).1);
+        assert_close(&far, &near, 1e-8);
+    }
+}

@@ -81,3 +81,13 @@ fn tiny_and_broken_graphs() {
         bridge.project(&Entropy, &mut [f64::NEG_INFINITY], &mut [0.0], &mut Workspace::default());
     assert!(matches!(refusal, Err(Error::Infeasible)));
 }
+
+#[test]
+fn a_point_outside_is_told_by_how_much() {
+    let violation = |nodes, edges: &[(usize, usize)], w: &[f64]| {
+        SpanningTrees::from_edges(nodes, edges).unwrap().violation(w).unwrap()
+    };
+    assert_eq!(violation(3, &[(0, 1), (1, 2), (2, 0)], &[0.5, 1e17, 0.5]), 1e17);
+    assert_eq!(violation(4, &[(0, 1), (1, 2), (1, 3)], &[0.0, 0.0, 3.0]), 2.0);
+    assert_eq!(violation(4, &[(0, 1), (0, 2), (1, 3)], &[0.5, 1.25, 1.25]), 0.25);
+}

@@ -14,8 +14,9 @@ impl Loads {
             loads.add(if ends[1] == root { ends } else { [ends[1], ends[0]] }, weight);
         }
         let (mut depth, mut order) = (vec![0; nodes], Vec::with_capacity(nodes));
-        let mut moved = true;
-        while std::mem::take(&mut moved) {
+        // Each pass fills a node or empties an arc, and an arc is emptied at most once for each depth.
+        for _ in 0..nodes.saturating_mul(2 * edges.len() + 1) {
+            let mut moved = false;
             depth.fill(usize::MAX);
             order.clear();
             order.extend((0..nodes).filter(|&v| v != root && loads.held[v] < 1.0 - NOISE / 2.0));
@@ -41,19 +42,23 @@ impl Loads {
                         let amount = load.min(loads.held[node] - 1.0);
                         loads.arcs[arc].load -= amount;
                         loads.arcs[arc ^ 1].load += amount;
-                        loads.held[node] -= amount;
+                        // A huge load would otherwise round the node to empty, and come back.
+                        loads.held[node] = (loads.held[node] - amount).max(1.0);
                         loads.held[head as usize] += amount;
                         moved = true;
                     }
                     arc = next as usize;
                 }
             }
+            if !moved {
+                break;
+            }
         }
         loads
     }
 
-    /// After [`oriented`](Self::oriented), the most by which the edges within a set S of nodes weigh
-    /// more than |S| − 1.
+    /// After [`oriented`](Self::oriented), about the most by which the edges within a set S of nodes
+    /// weigh more than |S| − 1. It is 0 inside the polytope.
     ///
     /// With the root in S, that is the surplus. Without it, S can shift less than 1 toward the root.
     /// Each node that is checked joins the root, as in Hao and Orlin's method, so searches get short.
