@@ -47,9 +47,10 @@ impl Decisions {
 
 /// Puts an apostrophe wherever a spreadsheet could start a formula. Some split cells at semicolons.
 fn inert(name: &str) -> String {
-    let guard = |piece: &str| {
-        let is_formula = piece.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@']);
-        format!("{}{piece}", if is_formula { "'" } else { "" })
+    let guard = |piece| {
+        let is_formula =
+            str::trim_start_matches(piece, [' ', '"']).starts_with(['=', '+', '-', '@']);
+        [if is_formula { "'" } else { "" }, piece]
     };
-    printable(name).split_inclusive(';').map(guard).collect()
+    printable(name).split_inclusive(';').flat_map(guard).collect()
 }

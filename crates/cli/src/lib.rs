@@ -32,7 +32,7 @@ use crate::subspaces::Subspaces;
 
 #[doc(hidden)]
 pub fn run(arguments: &Arguments) -> Result<()> {
-    output::refuse_overwriting_inputs(arguments)?;
+    output::check_outputs(arguments)?;
     let store = arguments.outputs.state.as_deref().map(Store::open).transpose()?;
     let earlier = store.as_ref().and_then(Store::earlier);
     earlier.map_or(Ok(()), |state| state.setup.check_task(&arguments.task))?;

@@ -84,8 +84,8 @@ pub fn resolve(path: &Path) -> Result<PathBuf> {
     Ok(folder(path).canonicalize()?.join(path.file_name().context("it names no file")?))
 }
 
-/// Refuses an output that is also an input or another output, under any name.
-pub fn refuse_overwriting_inputs(arguments: &Arguments) -> Result<()> {
+/// Refuses an output that is also an input or another output, under any name, and a misnamed plot.
+pub fn check_outputs(arguments: &Arguments) -> Result<()> {
     let Arguments { task, outputs: Outputs { plot, decisions, state, .. }, .. } = arguments;
     // Opening a named pipe just to look at it would end its writer.
     let identify = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
@@ -93,6 +93,11 @@ pub fn refuse_overwriting_inputs(arguments: &Arguments) -> Result<()> {
     let inputs: Vec<_> = inputs
         .map(|path| if is_standard_input(path) { Handle::stdin().ok() } else { identify(path) })
         .collect();
+    let other_picture = |extension: &std::ffi::OsStr| {
+        ["png", "jpg", "jpeg", "pdf", "gif"].iter().any(|kind| extension.eq_ignore_ascii_case(kind))
+    };
+    let misnamed = plot.as_deref().and_then(Path::extension).is_some_and(other_picture);
+    ensure!(!misnamed, "--plot writes SVG; give the file the ending .svg");
     let mut targets = Vec::new();
     for path in [plot, decisions, state].into_iter().flatten() {
         let name = cannot_write(path);

@@ -44,9 +44,12 @@ impl Seen {
             // Where a day has several rounds, the last one may go on.
             let goes_on = earlier.dates_repeat && earlier.dates.back() == date.as_ref();
             let is_known = date.is_some_and(|date| earlier.dates.contains(&date));
+            // The last day itself is old too, however it is spelled now.
+            let whole = u64::from(stamp.is_whole_day() && !earlier.dates_repeat);
+            let first_new = earlier.last_day.map(|day| day.map(|day| day.saturating_add(whole)));
             ensure!(
-                (goes_on || !is_known) && !self.calendar.is_before(day, earlier.last_day),
-                "the state has already learned up to {} or beyond; {FIX}",
+                (goes_on || !is_known) && !self.calendar.is_before(day, first_new),
+                "{} is not after the last date that the state has learned; {FIX}",
                 quoted(stamp.text())
             );
             ensure!(

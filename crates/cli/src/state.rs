@@ -56,7 +56,8 @@ impl State {
         let (saved, found): (Names, Names) =
             (self.columns.iter().collect(), problem.names.iter().collect());
         if let Some(name) = problem.names.iter().find(|name| saved.find(name).is_none()) {
-            bail!("the saved state has no column {}{}", quoted(name), saved.nearest(name));
+            let (name, nearest) = (quoted(name), saved.nearest(name));
+            bail!("the saved state has no column {name}{nearest}; rename it, or --skip it");
         }
         if let Some(name) = self.columns.iter().find(|name| found.find(name).is_none()) {
             bail!("the column {} of the saved state is missing", quoted(name));

@@ -55,7 +55,7 @@ impl Trellis {
             starts.push(branches.len());
             if branches.len() > MAX_BRANCHES {
                 return Err(Error::Unsupported(
-                    "the concepts' trellis would have over 2^25 branches",
+                    "the concepts' trellis would pass the limit of 2^25 branches",
                 ));
             }
         }

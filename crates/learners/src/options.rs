@@ -184,7 +184,7 @@ impl LossRange {
             self.low >= 0.0,
             "the least loss",
             self.low,
-            "at least 0, since the concepts differ in size (a reward is a negative loss)",
+            "at least 0, since the concepts differ in size (rewards need concepts of one size)",
         )?;
         Ok((0.0, self.high.max(0.0)))
     }

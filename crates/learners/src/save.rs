@@ -29,7 +29,9 @@ pub enum LoadError {
     #[error("the saved state has format {0}, but this release reads formats 1 to {FORMAT}")]
     Format(u32),
     /// It belongs to another learner, structure or settings.
-    #[error("the saved state is from another problem: its {field} is {saved:?}, not {current:?}")]
+    #[error(
+        "the saved state is from another problem: it has the {field} {saved:?}, not {current:?}"
+    )]
     Mismatch {
         /// What differs.
         field: String,

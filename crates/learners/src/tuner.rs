@@ -10,8 +10,9 @@ use crate::{Archive, Error, Step};
 /// A self-tuning step never exceeds this over the losses' total size, so dual values stay finite.
 const STEEPEST: f64 = (1u128 << 100) as f64;
 
-pub(crate) const NEEDS_RANGE: Error =
-    Error::Unsupported("this learner or step rule needs a declared loss range: see Options::range");
+pub(crate) const NEEDS_RANGE: Error = Error::Unsupported(
+    "this learner or step rule needs a declared loss range: see Options::range, or loss_range in Python",
+);
 
 /// A step rule with its constants worked out. Steps are per unit of the user's loss.
 #[derive(Clone, Copy, Debug)]

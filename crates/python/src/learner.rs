@@ -106,6 +106,9 @@ impl Learner {
     }
 
     /// Ends a round under full feedback, with one finite loss for each component.
+    ///
+    /// The bound takes the round's decision to be drawn since the last update. It does not cover
+    /// decisions whose losses arrive rounds later.
     fn update(&mut self, losses: Vector<'_>) -> PyResult<()> {
         let Player::Full(learner) = &mut self.player else {
             return Err(self.wrong_call("observe(decision, seen)"));

@@ -96,3 +96,9 @@ def test_masks_and_text_inside_a_table_are_refused(losses, message):
 def test_an_oracle_that_maximizes_is_refused():
     with pytest.raises(ValueError, match="least cost"):
         hr.Oracle(4, lambda cost: np.argsort(-cost)[:2], m=2)
+
+
+def test_a_column_of_dates_is_named():
+    frame = pd.DataFrame(TABLE).assign(day=pd.date_range("2024-01-01", periods=6))
+    with pytest.raises(ValueError, match="'day' holds dates"):
+        hr.compare(hr.Simplex(4), ["leader"], frame)

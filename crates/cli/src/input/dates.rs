@@ -39,6 +39,12 @@ impl Stamp {
             || self.day() != [None; 2]
     }
 
+    /// Whether it has a day, a month and a year at most, so that it stands for the whole day.
+    pub fn is_whole_day(&self) -> bool {
+        let words = self.0.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+        words.count() + digits(&self.0).count() <= 3 && !self.text().contains([':', '\t'])
+    }
+
     /// Hours, minutes and seconds, on a clock of 24 hours.
     fn clock(&self) -> Option<Vec<&str>> {
         let clock = self.0.split([' ', '\t', 'T']).find(|word| word.contains(':'))?;

@@ -20,6 +20,9 @@ pub fn loose_key(name: &str) -> String {
 
 /// A name with everything escaped that a terminal would act on.
 pub fn printable(name: &str) -> String {
+    if name.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return name.into();
+    }
     // Quotes and backslashes are harmless, so their escapes are taken back.
     let pieces = name.split('\\').map(|piece| piece.escape_debug().to_string());
     pieces.map(|p| p.replace("\\'", "'").replace("\\\"", "\"")).collect::<Vec<_>>().join("\\")

@@ -146,6 +146,17 @@ fn dates_that_were_learned_are_refused() {
 }
 
 #[test]
+fn the_last_day_is_known_in_another_spelling() {
+    let folder = Folder::new();
+    folder.report(DAILY, "date,a,b\n2024-01-30,1,2\n2024-01-31,1,3\n");
+    for date in ["31 Jan 2024", "31.01.2024", "01/31/2024"] {
+        let error = folder.run(DAILY, &format!("date,a,b\n{date},1,3\n")).unwrap_err();
+        assert!(error.contains("--again"), "{error}");
+    }
+    assert_eq!(folder.report(DAILY, "date,a,b\n1 Feb 2024,1,3\n")["rounds"], 3);
+}
+
+#[test]
 fn a_long_history_keeps_the_state_small_and_old_days_out() {
     let folder = Folder::new();
     let rows: String = (1000..3000).map(|year| format!("{year}-01-02,1,2\n")).collect();

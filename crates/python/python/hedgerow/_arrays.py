@@ -11,6 +11,10 @@ def as_floats(values: ArrayLike, ndim: int) -> Floats:
     rows = values if ndim == 2 and isinstance(values, list | tuple) else [values]
     if any(isinstance(row, np.ma.MaskedArray) and np.any(row.mask) for row in rows):
         raise ValueError("the array has masked entries, but every entry must be a number")
+    if ndim == 2 and hasattr(values, "columns") and hasattr(values, "dtypes"):
+        for column, dtype in zip(values.columns, values.dtypes, strict=True):
+            if getattr(dtype, "kind", "O") in "Mm":
+                raise ValueError(f"the column {column!r} holds dates or times: make it the index")
     array = np.asarray(values)
     # NumPy would make floats of dates, text and the real parts of complex numbers.
     if array.dtype.kind not in "biufO":
