@@ -12,9 +12,12 @@ use crate::{Decompose, Error, Mixture, check_inside};
 /// How many items are measured at once. A block that holds no point is passed over.
 const BLOCK: usize = 64;
 
-/// The number of binary places at which a total of m + 2 still fits, and a float still has them all.
+/// The binary places of a length that a float still has.
+const MOST_PLACES: u32 = 51;
+
+/// The number of binary places at which a total of m + 2 still fits.
 fn places(size: Size) -> u32 {
-    ((size.most() as u64 + 2).leading_zeros() - 1).min(51)
+    ((size.most() as u64 + 2).leading_zeros() - 1).min(MOST_PLACES)
 }
 
 /// A weight as an integer. Adding a large power of two rounds it into the low bits, which every
@@ -22,29 +25,33 @@ fn places(size: Size) -> u32 {
 #[inline(always)]
 fn length(w: f64, unit: u64) -> u64 {
     let large = (1u64 << (52 - unit.trailing_zeros())) as f64;
-    (w + large).to_bits().saturating_sub(large.to_bits()).min(unit)
+    (w.clamp(0.0, 1.0) + large).to_bits() - large.to_bits()
 }
 
 fn sample(w: &[f64], size: Size, rng: &mut dyn Rng) -> Vec<usize> {
-    let (m, places) = (size.most(), places(size));
-    let mut reached = rng.next_u64() >> (64 - places);
-    let (mut chosen, mut lengths) = (vec![0; m + 1], [0; BLOCK]);
-    vectorized!(_simd => for (first, block) in (0..).step_by(BLOCK).zip(w.chunks(BLOCK)) {
-        let mut end = reached;
-        for (slot, &w) in lengths.iter_mut().zip(block) {
-            *slot = length(w, 1 << places);
-            end += *slot;
-        }
-        if end >> places > reached >> places {
-            for (item, length) in (first..).zip(&lengths[..block.len()]) {
-                // Each place keeps the last item written to it, which is the one that crossed the point.
-                chosen[m.min((reached >> places) as usize)] = item;
-                reached += length;
+    let (m, start) = (size.most(), rng.next_u64() >> (64 - MOST_PLACES));
+    let mut chosen = Vec::with_capacity(m + 1);
+    vectorized!(_simd => {
+        // Declared in here, since what the closure captures cannot stay in a register.
+        let (mut reached, mut lengths, mut under) = (start, [0; BLOCK], [0u8; 2 * BLOCK]);
+        for (first, block) in (0..).step_by(BLOCK).zip(w.chunks(BLOCK)) {
+            let mut end = reached;
+            for (slot, &w) in lengths.iter_mut().zip(block) {
+                *slot = length(w, 1 << MOST_PLACES);
+                end += *slot;
             }
+            let points = (end >> MOST_PLACES) as usize;
+            if points > 0 {
+                for (item, length) in lengths[..block.len()].iter().enumerate() {
+                    // Each place keeps the last item written to it: the one that crossed the point.
+                    under[(reached >> MOST_PLACES) as usize % under.len()] = item as u8;
+                    reached += length;
+                }
+                chosen.extend(under[..points].iter().map(|&item| first + usize::from(item)));
+            }
+            reached = end % (1 << MOST_PLACES);
         }
-        reached = end;
     });
-    chosen.truncate((reached >> places) as usize);
     // Rounding can leave the total a hair off m, and so one point too many or too few.
     let by_weight = |a: &usize, b: &usize| w[*a].total_cmp(&w[*b]);
     if chosen.len() > m {

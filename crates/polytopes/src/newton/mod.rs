@@ -136,7 +136,7 @@ pub(crate) fn project<P: Problem, R: Separable>(
 
     let tolerance = problem.tolerance();
     let mut converged = false;
-    if warm || summary.magnitude() <= MILD {
+    if warm || P::REDUCES || summary.magnitude() <= MILD {
         newton.start_warm(load, trend);
         // A start that is off by nearly a whole unit of weight is worse than a cold one.
         converged = (newton.residual() <= 0.7 || !P::REDUCES) && newton.run(tolerance, 40);

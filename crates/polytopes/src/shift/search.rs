@@ -96,13 +96,17 @@ impl<R: Separable> Capped<'_, R> {
         shift: f64,
     ) -> usize {
         let (floor, length) = (self.regularizer.dual(0.0), packed.unwrap_or(theta.len()));
-        let (whole, mut count) = (length - length % WIDTH, 0);
-        vectorized!(simd => for start in (0..whole).step_by(WIDTH) {
-            let source = if packed.is_some() { &*scratch } else { theta };
-            let block = Lanes::from_slice(simd, &source[start..start + WIDTH]);
-            let keep = (block - pivot + shift).simd_gt(floor);
-            block.compress(keep).store_slice(&mut scratch[count..count + WIDTH]);
-            count += keep.to_bitmask().count_ones() as usize;
+        let whole = length - length % WIDTH;
+        let mut count = vectorized!(simd => {
+            let mut count = 0;
+            for start in (0..whole).step_by(WIDTH) {
+                let source = if packed.is_some() { &*scratch } else { theta };
+                let block = Lanes::from_slice(simd, &source[start..start + WIDTH]);
+                let keep = (block - pivot + shift).simd_gt(floor);
+                block.compress(keep).store_slice(&mut scratch[count..count + WIDTH]);
+                count += keep.to_bitmask().count_ones() as usize;
+            }
+            count
         });
         for i in whole..length {
             scratch[count] = if packed.is_some() { scratch[i] } else { theta[i] };
