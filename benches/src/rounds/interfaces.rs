@@ -14,7 +14,7 @@ use crate::timing::spell;
 /// The seconds after which a process is stopped.
 const PATIENCE: &str = "60";
 /// The most cells that the command is given to read, beyond its first rows.
-const CELLS: usize = 2_000_000;
+const CELLS: usize = 8_000_000;
 
 #[derive(Clone)]
 pub enum Outcome {

@@ -24,6 +24,18 @@ impl Point {
         Self { y, dual, w, slopes, excess, residual: f64::INFINITY, heaviest: 0.0 }
     }
 
+    /// Gives a clipped weight some slope if it is about to return. With none, news of an imbalance
+    /// would travel one edge in each step. The help fades with the residual.
+    pub(super) fn soften(&mut self, r: &impl Separable) {
+        let (floor, width) = (r.dual(0.0), 0.2 * self.residual.min(1.0));
+        if floor.is_finite() {
+            for (slope, dual) in self.slopes.iter_mut().zip(&self.dual) {
+                let soft = r.slope(0.0) * (width / (width + (floor - dual))).powi(2);
+                *slope = if *dual < floor { soft } else { *slope };
+            }
+        }
+    }
+
     /// Computes the rest from `dual` and `y`.
     ///
     /// Above the weight `ceiling`, the map from dual values to weights goes on as a straight line.

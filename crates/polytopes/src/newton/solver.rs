@@ -201,6 +201,7 @@ impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
             damping[row] = if free { excess.abs() / self.radius + least } else { PINNED };
         }
         if refactor {
+            point.soften(r);
             *factored = self.rows.factor(&point.slopes, damping, factor);
             secants.clear();
         }

@@ -40,7 +40,8 @@ impl<R: Separable> Capped<'_, R> {
             let next = shift + step;
             *(if excess > 0.0 { &mut high } else { &mut low }) = shift;
             let inside = low < next && next < high;
-            if excess.abs() <= CLOSE * self.mass {
+            // A sum of millions of equal weights is itself off by more than that.
+            if excess.abs() <= CLOSE.max(2e-17 * source.len() as f64) * self.mass {
                 return Ok(if inside && step.abs() <= 1e-6 * (1.0 + shift.abs()) {
                     next
                 } else {
