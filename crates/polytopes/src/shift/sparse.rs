@@ -13,7 +13,7 @@ use crate::project::Theta;
 /// A group has a greatest entry for each lane.
 const GROUP: usize = 16 * WIDTH;
 /// Below this, the passes that it saves cost less than it does.
-pub(super) const LEAST_DIMENSION: usize = 8 * GROUP;
+pub(super) const LEAST_DIMENSION: usize = 3 * GROUP;
 
 /// Summarizes `theta`, and writes the greatest entries of its whole groups.
 pub(super) fn survey(theta: &[f64], greatest: &mut Vec<f64>) -> Summary {

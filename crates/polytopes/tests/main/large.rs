@@ -10,7 +10,7 @@ use crate::*;
 fn a_long_simplex_matches_bisection_however_many_survive() {
     let mut rng = generator(1);
     for case in 0..120 {
-        let (d, scale) = (rng.random_range(1000..3000), [1e-4, 1e-2, 0.3, 1.0, 50.0][case % 5]);
+        let (d, scale) = (rng.random_range(380..3000), [1e-4, 1e-2, 0.3, 1.0, 50.0][case % 5]);
         let mut theta = random_theta(&mut rng, d, scale);
         // The last entries lie beyond the whole groups.
         theta[d - 1] += [0.0, 0.5, scale, f64::NEG_INFINITY][case % 4];
