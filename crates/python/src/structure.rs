@@ -44,7 +44,7 @@ impl Core {
         theta: Vector<'_>,
         regularizer: &str,
     ) -> PyResult<Floats<'py>> {
-        let theta = &*theta.values()?;
+        let theta = theta.values()?;
         let (mut w, workspace) = (vec![0.0; self.0.dimension()], &mut Workspace::default());
         let outcome = match regularizer {
             "entropy" => self.0.project_weights(&Entropy, theta, &mut w, workspace),
