@@ -14,7 +14,8 @@ def as_floats(values: ArrayLike, ndim: int) -> Floats:
     if ndim == 2 and hasattr(values, "columns") and hasattr(values, "dtypes"):
         for column, dtype in zip(values.columns, values.dtypes, strict=True):
             if getattr(dtype, "kind", "O") in "Mm":
-                raise ValueError(f"the column {column!r} holds dates or times: make it the index")
+                found = f"the column {column!r} holds dates or times"
+                raise ValueError(f"expected real numbers, but {found}: make it the index")
     array = np.asarray(values)
     # NumPy would make floats of dates, text and the real parts of complex numbers.
     if array.dtype.kind not in "biufO":
