@@ -11,9 +11,8 @@ use rand::{Rng, RngExt};
 const ROOT: usize = 0;
 
 pub(super) fn sample(graph: &Minor, w: &[f64], rng: &mut dyn Rng) -> Vec<usize> {
-    let edges: Vec<&Edge> = graph.edges.iter().filter(|edge| w[edge.id] > NOISE).collect();
-    let weighted: Vec<_> = edges.iter().map(|e| (e.ends, w[e.id])).collect();
-    let mut loads = Loads::oriented(graph.nodes, &weighted, ROOT);
+    let edges = graph.used(|id| w[id]);
+    let mut loads = Loads::oriented(graph.nodes, &edges, w, ROOT);
     let mut incident = vec![Vec::new(); graph.nodes];
     for (k, &&Edge { ends: [low, high], .. }) in edges.iter().enumerate() {
         incident[low].push((k, high));

@@ -32,10 +32,15 @@ impl Minor {
         edges.filter(|edge| joined.merge(edge.ends[1], edge.ends[0])).take(self.nodes - 1).collect()
     }
 
+    /// The edges with some weight.
+    pub fn used(&self, w: impl Fn(usize) -> f64) -> Vec<&Edge> {
+        self.edges.iter().filter(|edge| w(edge.id) > NOISE).collect()
+    }
+
     /// The partition whose classes S are overfull, w(E\[S\]) > `cap` (|S| − 1), by the most in total.
     /// A set that is just full may come out as a class too.
     pub fn overfull(&self, w: impl Fn(usize) -> f64, cap: f64) -> Partition {
-        let mut edges: Vec<&Edge> = self.edges.iter().filter(|edge| w(edge.id) > NOISE).collect();
+        let mut edges = self.used(&w);
         edges.sort_unstable_by_key(|edge| edge.ends[1]);
         let mut loads = Loads::new(self.nodes, edges.len());
         for &Edge { ends: [earlier, newest], id } in edges {

@@ -113,9 +113,7 @@ impl Membership for SpanningTrees {
     fn violation(&self, w: &[f64]) -> Result<f64, Error> {
         let Summary { low, sum, .. } = Summary::of_finite(w, self.dimension())?;
         let graph = &self.graph;
-        let used = graph.edges.iter().filter(|edge| w[edge.id] > NOISE);
-        let used: Vec<_> = used.map(|edge| (edge.ends, w[edge.id])).collect();
-        let mut overload = Loads::oriented(graph.nodes, &used, 0).overload(0);
+        let mut overload = Loads::oriented(graph.nodes, &graph.used(|id| w[id]), w, 0).overload(0);
         if overload > 1e-10 {
             // That tells inside from outside fast, but only the sets themselves say by how much.
             let mut classes = graph.overfull(|id| w[id], 1.0);

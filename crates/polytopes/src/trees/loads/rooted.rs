@@ -1,17 +1,18 @@
 //! The loads of a whole point of the polytope, where every node but a root holds just 1.
 
 use super::{Arc, Loads, NOISE};
+use crate::trees::Edge;
 
 impl Loads {
-    /// All `edges` with their weights, so that the `root` holds nothing and no other node holds more
+    /// All `edges` with their weights `w`, so that the `root` holds nothing and no other node holds more
     /// than 1. What cannot be placed stays as a surplus.
     ///
     /// Placing them one by one would search the whole graph for each last bit of room. Here one search
     /// from all nodes with room serves every surplus at once.
-    pub fn oriented(nodes: usize, edges: &[([usize; 2], f64)], root: usize) -> Self {
+    pub fn oriented(nodes: usize, edges: &[&Edge], w: &[f64], root: usize) -> Self {
         let mut loads = Self::new(nodes, edges.len());
-        for &(ends, weight) in edges {
-            loads.add(if ends[1] == root { ends } else { [ends[1], ends[0]] }, weight);
+        for &&Edge { ends, id } in edges {
+            loads.add(if ends[1] == root { ends } else { [ends[1], ends[0]] }, w[id]);
         }
         let (mut depth, mut order) = (vec![0; nodes], Vec::with_capacity(nodes));
         // Each pass fills a node or empties an arc, and an arc is emptied at most once for each depth.
