@@ -3,7 +3,7 @@ use smallvec::SmallVec;
 use crate::Error;
 
 /// A decision among arms then needs no allocation, which would be a third of its cost.
-type Few<T> = SmallVec<[T; 1]>;
+type Few<T> = SmallVec<T, 1>;
 
 /// A chosen concept, with all that feedback on it will need.
 ///

@@ -175,7 +175,8 @@ impl Loads {
         let mut onward = bridge;
         while let Some(arc) = onward {
             let node = self.arcs[arc].head as usize;
-            onward = Some(std::mem::replace(&mut self.trail[node].1, arc)).filter(|_| node != to);
+            let replaced = std::mem::replace(&mut self.trail[node].1, arc);
+            onward = (node != to).then_some(replaced);
         }
         bridge.is_some()
     }
