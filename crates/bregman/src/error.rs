@@ -1,4 +1,4 @@
-/// A vector that a function cannot take.
+/// A vector or matrix that a function cannot take.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -9,6 +9,14 @@ pub enum Error {
         expected: usize,
         /// The length given.
         found: usize,
+    },
+    /// A matrix has the wrong number of rows or columns.
+    #[error("expected a {} × {} matrix, got {} × {}", expected.0, expected.1, found.0, found.1)]
+    Shape {
+        /// The rows and columns needed.
+        expected: (usize, usize),
+        /// The rows and columns given.
+        found: (usize, usize),
     },
     /// An entry is NaN, infinite, or outside the function's domain.
     #[error("component {component} is {value:?}, but must be {expected}")]
@@ -33,6 +41,11 @@ impl Error {
             found if found == expected => Ok(()),
             found => Err(Self::Length { expected, found }),
         }
+    }
+
+    /// Refuses a matrix whose rows and columns, `found`, are not those `expected`.
+    pub fn check_shape(found: (usize, usize), expected: (usize, usize)) -> Result<(), Self> {
+        (found == expected).ok_or(Self::Shape { expected, found })
     }
 
     /// Refuses the first of `values` that is not `valid`, saying that it must be `expected`.

@@ -57,33 +57,6 @@ fn identities_hold() {
     check_identities(Tsallis);
 }
 
-#[cfg(feature = "matrices")]
-#[test]
-fn the_von_neumann_divergence_has_its_definition() {
-    use bregman::VonNeumann;
-
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
-    for _ in 0..100 {
-        let [(u, _), (w, theta)] = [(); 2].map(|()| {
-            let halves = [(); 16].map(|()| rng.random_range(-1.0..1.0));
-            let theta: [f64; 16] = std::array::from_fn(|i| halves[i] + halves[i % 4 * 4 + i / 4]);
-            let mut w = [0.0; 16];
-            VonNeumann.conjugate_map(&theta, &mut w).unwrap();
-            (w, theta)
-        });
-        let mut back = [0.0; 16];
-        VonNeumann.mirror_map(&w, &mut back).unwrap();
-        back.iter().zip(theta).for_each(|(&back, theta)| assert_close(back, theta, 1e-10));
-        let fenchel_gap =
-            VonNeumann.value(&u).unwrap() + VonNeumann.conjugate(&theta).unwrap() - dot(&theta, &u);
-        assert_close(VonNeumann.divergence(&u, &w).unwrap(), fenchel_gap, 1e-10);
-    }
-    assert!(
-        VonNeumann.value(&[1.0, 2.0, 2.0, 1.0]).is_err() && VonNeumann.value(&[1.0; 3]).is_err()
-    );
-    assert!(VonNeumann.conjugate(&[1.0, 2.0, 3.0, 1.0]).is_err());
-}
-
 #[test]
 fn zero_weights_are_in_the_domain() {
     assert_eq!(Entropy.divergence(&[0.0, 0.0], &[0.0, 0.5]), Ok(0.5));

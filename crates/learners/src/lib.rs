@@ -20,6 +20,8 @@ mod save;
 mod tuner;
 
 pub use auto::{Auto, Ensemble, SemiBanditAuto};
+#[cfg(feature = "matrices")]
+pub use bregman::nalgebra;
 pub use decision::{Decision, Refused};
 pub use delayed::Delayed;
 pub use descent::MirrorDescent;

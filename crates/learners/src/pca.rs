@@ -1,7 +1,8 @@
-use bregman::vector::{Summary, add_scaled, dot};
+use bregman::nalgebra::{DMatrix, DVectorView};
+use bregman::vector::{Summary, dot};
 use bregman::{Entropy, Separable, Spectrum};
 use decompose::Decompose;
-use polytopes::{MSet, Polytope, Project, Workspace};
+use polytopes::{CappedDensities, Polytope};
 use rand::Rng;
 
 use crate::error::require;
@@ -37,11 +38,12 @@ const MAX_DIMENSIONS: usize = 1 << 13;
 /// ```
 #[derive(Clone, Debug)]
 pub struct OnlinePca {
-    dropped: MSet,
+    /// The mixtures of the subspaces that can be dropped.
+    dropped: CappedDensities,
     radius: f64,
     tuner: Tuner,
     /// Σ xx′, its eigenvectors, and the probability of dropping each.
-    moments: Vec<f64>,
+    moments: DMatrix<f64>,
     spectrum: Spectrum,
     w: Vec<f64>,
 }
@@ -56,18 +58,19 @@ impl OnlinePca {
             k as f64,
             "at least 1 and below the number of dimensions",
         )?;
-        let (radius, moments) = (bounds::radius::m_sets(n, n - k)?, vec![0.0; n * n]);
-        let (dropped, tuner) = (MSet::exactly(n, n - k)?, Tuner::new(Rule::Gaps { radius })?);
+        let radius = bounds::radius::m_sets(n, n - k)?;
+        let moments = DMatrix::zeros(n, n);
+        let dropped = CappedDensities::new(n, n - k)?;
+        let tuner = Tuner::new(Rule::Gaps { radius })?;
         let w = weigh(dropped, &vec![0.0; n], 0.0)?;
         Ok(Self { dropped, radius, tuner, spectrum: Spectrum::of(&moments)?, moments, w })
     }
 
     /// Draws the subspace to keep in this round, as k orthonormal vectors.
     pub fn sample(&self, rng: &mut dyn Rng) -> Result<Vec<&[f64]>, Error> {
-        let dropped = self.dropped.sample(&self.w, rng)?;
+        let dropped = self.dropped.eigenvalues().sample(&self.w, rng)?;
         let kept = self
-            .spectrum
-            .vectors()
+            .eigenvectors()
             .enumerate()
             .rev()
             .filter(|(i, _)| dropped.binary_search(i).is_err());
@@ -76,18 +79,18 @@ impl OnlinePca {
 
     /// The k leading components so far, the strongest first: the best fixed subspace in hindsight.
     pub fn components(&self) -> Vec<&[f64]> {
-        self.spectrum.vectors().skip(self.dropped.size().most()).rev().collect()
+        self.eigenvectors().skip(self.dropped_count()).rev().collect()
     }
 
     /// The total loss of that subspace.
     pub fn best_loss(&self) -> f64 {
-        self.spectrum.values()[..self.dropped.size().most()].iter().sum::<f64>().max(0.0)
+        self.spectrum.values()[..self.dropped_count()].iter().sum::<f64>().max(0.0)
     }
 
     /// The mean loss on `x` of a subspace drawn now.
     pub fn expected_loss(&self, x: &[f64]) -> Result<f64, Error> {
         Summary::of_finite(x, self.w.len())?;
-        Ok(self.spectrum.vectors().zip(&self.w).map(|(vector, w)| w * dot(vector, x).powi(2)).sum())
+        Ok(self.eigenvectors().zip(&self.w).map(|(vector, w)| w * dot(vector, x).powi(2)).sum())
     }
 
     /// Ends a round with its vector, and returns the round's expected loss.
@@ -96,7 +99,8 @@ impl OnlinePca {
         // Beyond this the step is infinite, as far as a float can tell.
         let step = self.tuner.open(n, dot(x, x), 0.0)?.min(1e150 / dot(x, x));
         let mut moments = self.moments.clone();
-        moments.chunks_mut(n).zip(x).for_each(|(row, &factor)| add_scaled(row, factor, x));
+        let column = DVectorView::from_slice(x, n);
+        moments.ger(1.0, &column, &column, 1.0);
         let spectrum = Spectrum::of(&moments)?;
         let gap = loss
             - (self.potential(spectrum.values(), step)?
@@ -117,28 +121,39 @@ impl OnlinePca {
         Guarantee::proved(self.tuner.regret(self.radius), Kind::EverySequence, "online PCA")
     }
 
+    /// n − k.
+    fn dropped_count(&self) -> usize {
+        self.dropped.eigenvalues().size().most()
+    }
+
+    fn eigenvectors(&self) -> std::slice::ChunksExact<'_, f64> {
+        self.spectrum.vectors().as_slice().chunks_exact(self.w.len())
+    }
+
     /// The least regularized loss on these eigenvalues.
     fn potential(&self, eigenvalues: &[f64], step: f64) -> Result<f64, Error> {
-        let start = self.dropped.size().most() as f64 / eigenvalues.len() as f64;
+        let start = self.dropped_count() as f64 / eigenvalues.len() as f64;
         let w = weigh(self.dropped, eigenvalues, step)?;
         Ok(dot(&w, eigenvalues)
             + w.iter().map(|&w| Entropy.divergence_term(w, start)).sum::<f64>() / step)
     }
 }
 
-fn weigh(dropped: MSet, eigenvalues: &[f64], step: f64) -> Result<Vec<f64>, Error> {
+/// The eigenvalues of the projection of −`step` Σ xx′, which has the eigenvectors of that sum.
+fn weigh(dropped: CappedDensities, eigenvalues: &[f64], step: f64) -> Result<Vec<f64>, Error> {
     let mut theta: Vec<f64> = eigenvalues.iter().map(|value| -step * value).collect();
-    let mut w = vec![0.0; theta.len()];
-    dropped.project(&Entropy, &mut theta, &mut w, &mut Workspace::default())?;
-    Ok(w)
+    Ok(dropped.project_eigenvalues(&mut theta)?)
 }
 
 impl Save for OnlinePca {
     fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        Identity::new("online-pca", self.dropped.fingerprint()?, "").exchange(archive)?;
+        Identity::new("online-pca", self.dropped.eigenvalues().fingerprint()?, "")
+            .exchange(archive)?;
         self.tuner.exchange(archive)?;
-        archive.floats("moments", &mut self.moments)?;
+        let mut moments = self.moments.as_slice().to_vec();
+        archive.floats("moments", &mut moments)?;
         if archive.is_loading() {
+            self.moments.copy_from_slice(&moments);
             self.spectrum = Spectrum::of(&self.moments)?;
             let values = Summary::of(self.spectrum.values());
             archive.ensure("moments", values.low >= -1e-6 * values.high)?;

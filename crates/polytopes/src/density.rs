@@ -1,21 +1,22 @@
-use bregman::{Entropy, Spectrum, VonNeumann};
+use bregman::nalgebra::DMatrix;
+use bregman::{Entropy, Spectrum};
 
-use crate::{Convergence, Error, MSet, Membership, Polytope, Project, Workspace};
+use crate::{Error, MSet, Membership, Polytope, Project, Workspace};
 
 /// The symmetric n × n matrices with eigenvalues in \[0, 1\] and trace m: the hull of the projectors
-/// on m-dimensional subspaces. A matrix is a slice of n² numbers.
+/// on m-dimensional subspaces.
 ///
-/// The projection keeps the eigenvectors, and projects the eigenvalues on the m-sets. It costs one
-/// eigendecomposition, O(n³).
+/// The projection is that of [`VonNeumann`](bregman::VonNeumann). It keeps the eigenvectors, and
+/// projects the eigenvalues on the m-sets. It costs one eigendecomposition, O(n³).
 ///
 /// Source: Warmuth and Kuzmin, *Randomized Online PCA Algorithms with Regret Bounds that are
 /// Logarithmic in the Dimension* (2008).
 ///
 /// ```
-/// use polytopes::{CappedDensities, Project, Workspace, bregman::VonNeumann};
+/// use polytopes::{CappedDensities, nalgebra::DMatrix};
 ///
-/// let (mut theta, mut w) = ([0.0, 50.0, 50.0, 0.0], [0.0; 4]);
-/// CappedDensities::new(2, 1)?.project(&VonNeumann, &mut theta, &mut w, &mut Workspace::default())?;
+/// let mut theta = DMatrix::from_row_slice(2, 2, &[0.0, 50.0, 50.0, 0.0]);
+/// let w = CappedDensities::new(2, 1)?.project(&mut theta)?;
 /// assert!(w.iter().all(|w| (w - 0.5).abs() < 1e-12));
 /// # Ok::<(), polytopes::Error>(())
 /// ```
@@ -31,32 +32,43 @@ impl CappedDensities {
         Ok(Self { eigenvalues: MSet::exactly(n, m)? })
     }
 
-    fn spectrum(&self, matrix: &[f64]) -> Result<Spectrum, Error> {
-        bregman::Error::check_length(matrix, self.eigenvalues.dimension().pow(2))?;
-        Ok(Spectrum::of(matrix)?)
+    /// The set in which the eigenvalues lie. A concept of it picks the eigenvectors of a subspace.
+    pub fn eigenvalues(&self) -> MSet {
+        self.eigenvalues
     }
-}
 
-impl Membership for CappedDensities {
-    fn violation(&self, w: &[f64]) -> Result<f64, Error> {
+    /// Returns the matrix W of the set that minimizes tr(W ln W − `theta` W), and replaces `theta`
+    /// by ln W. After an error, `theta` is as it was.
+    pub fn project(&self, theta: &mut DMatrix<f64>) -> Result<DMatrix<f64>, Error> {
+        let spectrum = self.spectrum(theta)?;
+        let mut dual = spectrum.values().to_vec();
+        let weights = self.project_eigenvalues(&mut dual)?;
+        let w = spectrum.compose(&weights)?;
+        *theta = spectrum.compose(&dual)?;
+        Ok(w)
+    }
+
+    /// The same projection in O(n) time, for a caller who keeps the eigenvectors. It takes the
+    /// eigenvalues of `theta` in any order, returns those of W, and leaves those of ln W.
+    pub fn project_eigenvalues(&self, theta: &mut [f64]) -> Result<Vec<f64>, Error> {
+        let mut weights = vec![0.0; self.eigenvalues.dimension()];
+        self.eigenvalues.project(&Entropy, theta, &mut weights, &mut Workspace::default())?;
+        Ok(weights)
+    }
+
+    /// The most by which the eigenvalues of `w` break a constraint of the set.
+    pub fn violation(&self, w: &DMatrix<f64>) -> Result<f64, Error> {
         self.eigenvalues.violation(self.spectrum(w)?.values())
     }
-}
 
-impl Project<VonNeumann> for CappedDensities {
-    fn project(
-        &self,
-        _: &VonNeumann,
-        theta: &mut [f64],
-        w: &mut [f64],
-        workspace: &mut Workspace,
-    ) -> Result<Convergence, Error> {
-        bregman::Error::check_length(w, theta.len())?;
-        let spectrum = self.spectrum(theta)?;
-        let [mut dual, mut weights] = [(); 2].map(|()| spectrum.values().to_vec());
-        let convergence = self.eigenvalues.project(&Entropy, &mut dual, &mut weights, workspace)?;
-        spectrum.compose(&dual, theta)?;
-        spectrum.compose(&weights, w)?;
-        Ok(convergence)
+    /// Whether `w` is in the set, to within `tolerance`.
+    pub fn contains(&self, w: &DMatrix<f64>, tolerance: f64) -> bool {
+        self.violation(w).is_ok_and(|violation| violation <= tolerance)
+    }
+
+    fn spectrum(&self, matrix: &DMatrix<f64>) -> Result<Spectrum, Error> {
+        let n = self.eigenvalues.dimension();
+        bregman::Error::check_shape(matrix.shape(), (n, n))?;
+        Ok(Spectrum::of(matrix)?)
     }
 }

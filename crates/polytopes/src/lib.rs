@@ -28,6 +28,8 @@ pub mod trees;
 pub use assignments::Assignments;
 pub use bounds::Size;
 pub use bregman;
+#[cfg(feature = "matrices")]
+pub use bregman::nalgebra;
 #[cfg(feature = "constraints")]
 pub use constraints::{ByConstraints, Constraint};
 pub use convex::{ScaledSimplex, WholeSpace};

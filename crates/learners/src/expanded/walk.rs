@@ -1,3 +1,5 @@
+#[cfg(feature = "matrices")]
+use bregman::nalgebra::DMatrix;
 use decompose::{Branch, Trellis, draw};
 use rand::Rng;
 
@@ -82,7 +84,7 @@ impl Walk {
 
     /// The probability of each pair of components, as a d × d matrix.
     #[cfg(feature = "matrices")]
-    pub(crate) fn second_moments(&self, trellis: &Trellis, d: usize) -> Vec<f64> {
+    pub(crate) fn second_moments(&self, trellis: &Trellis, d: usize) -> DMatrix<f64> {
         use bregman::vector::add_scaled;
 
         // For each node, the probability of reaching it with each component already taken.
@@ -101,7 +103,8 @@ impl Walk {
                 }
             }
         }
-        (0..d * d).map(|k| ordered[k] + ordered[k % d * d + k / d]).collect()
+        let ordered = DMatrix::from_vec(d, d, ordered);
+        ordered.transpose() + ordered
     }
 
     pub(crate) fn sample(&self, trellis: &Trellis, rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {

@@ -1,3 +1,6 @@
+#[cfg(feature = "matrices")]
+use bregman::nalgebra::{DMatrix, DVector};
+
 use crate::{Decision, Error};
 
 /// Turns what was seen of a decision's loss into an estimate of every component's loss.
@@ -126,11 +129,12 @@ impl<F: FnMut() -> Result<Vec<usize>, Error>> Estimator for GeometricResampling<
 /// for Online Linear Optimization with Bandit Feedback* (2012).
 ///
 /// ```
-/// use learners::{Decision, estimators::{Estimator, LeastSquares}};
+/// use learners::{Decision, estimators::{Estimator, LeastSquares}, nalgebra::DMatrix};
 ///
 /// // Two arms, drawn with probabilities ¾ and ¼.
 /// let mut estimate = Vec::new();
-/// let mut estimator = LeastSquares::new(&[0.75, 0.0, 0.0, 0.25])?;
+/// let pairs = DMatrix::from_row_slice(2, 2, &[0.75, 0.0, 0.0, 0.25]);
+/// let mut estimator = LeastSquares::new(&pairs)?;
 /// estimator.estimate(&Decision::without_probabilities(vec![1]), &3.0, &mut estimate)?;
 /// assert!(estimate[0] == (0, 0.0) && (estimate[1].1 - 12.0).abs() < 1e-12);
 /// # Ok::<(), learners::Error>(())
@@ -144,9 +148,9 @@ pub struct LeastSquares {
 
 #[cfg(feature = "matrices")]
 impl LeastSquares {
-    /// From P, the probability of each pair of components, as d² numbers. It takes O(d³) time, and
-    /// counts eigenvalues below 1e-12 of the largest as 0.
-    pub fn new(second_moments: &[f64]) -> Result<Self, Error> {
+    /// From P, the d × d matrix of the probability of each pair of components. It takes O(d³) time,
+    /// and counts eigenvalues below 1e-12 of the largest as 0.
+    pub fn new(second_moments: &DMatrix<f64>) -> Result<Self, Error> {
         let spectrum = bregman::Spectrum::of(second_moments)?;
         let noise = 1e-12 * spectrum.values().last().unwrap_or(&0.0).max(0.0);
         Ok(Self {
@@ -162,14 +166,14 @@ impl LeastSquares {
 
     /// P⁺C.
     pub(crate) fn solve(&self, concept: &[usize]) -> Vec<f64> {
-        let mut solution = vec![0.0; self.spectrum.values().len()];
-        for (vector, value) in
-            self.spectrum.vectors().zip(self.spectrum.values()).rev().take(self.rank)
-        {
+        let values = self.spectrum.values();
+        let mut solution = DVector::zeros(values.len());
+        for (k, value) in values.iter().enumerate().rev().take(self.rank) {
+            let vector = self.spectrum.vectors().column(k);
             let along: f64 = concept.iter().map(|&i| vector[i]).sum();
-            bregman::vector::add_scaled(&mut solution, along / value, vector);
+            solution.axpy(along / value, &vector, 1.0);
         }
-        solution
+        solution.data.into()
     }
 
     /// C′P⁺C.

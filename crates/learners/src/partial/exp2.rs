@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bounds::{Tradeoff, bandit};
+use bregman::nalgebra::DMatrix;
 use decompose::Trellis;
 use rand::{Rng, RngExt};
 
@@ -23,7 +24,7 @@ struct Design {
     trellis: Trellis,
     walk: Walk,
     marginals: Vec<f64>,
-    second_moments: Vec<f64>,
+    second_moments: DMatrix<f64>,
     /// The share of the rounds that explore, per unit of step.
     share_per_step: f64,
 }
@@ -134,8 +135,9 @@ impl Learner for Exp2 {
         )?;
         let mut decision = self.intake.stamp(decision);
         // The estimate is the total times a vector that is known now.
-        let second_moments =
-            self.mix(&self.weights.walk.second_moments(trellis, self.intake.d), second_moments);
+        let share = self.exploring();
+        let learned = self.weights.walk.second_moments(trellis, self.intake.d);
+        let second_moments = (1.0 - share) * learned + share * second_moments;
         decision.notes = LeastSquares::new(&second_moments)?.solve(decision.components());
         Ok(decision)
     }

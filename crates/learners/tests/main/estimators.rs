@@ -2,6 +2,7 @@
 
 use learners::Explore;
 use learners::estimators::*;
+use learners::nalgebra::DMatrix;
 use learners::polytopes::Project;
 
 use crate::*;
@@ -70,11 +71,16 @@ fn check<P: Decompose + Project<Entropy> + Clone>(polytope: P) {
     }
 }
 
-fn second_moments(mixture: &Mixture, d: usize) -> Vec<f64> {
-    let pairs = |(p, concept): &(f64, Vec<usize>)| {
-        (*p, concept.iter().flat_map(|a| concept.iter().map(move |b| a * d + b)).collect())
-    };
-    Mixture::from_weights(mixture.terms.iter().map(pairs).collect()).marginals(d * d)
+fn second_moments(mixture: &Mixture, d: usize) -> DMatrix<f64> {
+    let mut moments = DMatrix::zeros(d, d);
+    for (probability, concept) in &mixture.terms {
+        for &i in concept {
+            for &j in concept {
+                moments[(i, j)] += probability;
+            }
+        }
+    }
+    moments
 }
 
 #[test]

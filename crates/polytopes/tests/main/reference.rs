@@ -1,4 +1,5 @@
 use polytopes::bregman::{Entropy, Euclidean, Tsallis, VonNeumann};
+use polytopes::nalgebra::DMatrix;
 use polytopes::{
     Assignments, CappedDensities, MSet, Paths, Polytope, Project, Simplex, SpanningTrees,
 };
@@ -79,10 +80,14 @@ fn density_matrices() {
         let set =
             CappedDensities::new(number(&case["structure"]["n"]), number(&case["structure"]["m"]))
                 .unwrap();
-        let matrix = |key: &str| from_value::<Vec<Vec<f64>>>(case[key].clone()).unwrap().concat();
-        let (dual, w) = project(&set, &VonNeumann, &matrix("theta"));
-        crate::assert_close(&w, &matrix("expected"), 1e-9);
-        crate::assert_close(&project(&polytopes::WholeSpace, &VonNeumann, &dual).1, &w, 1e-9);
-        assert!(polytopes::Membership::contains(&set, &w, 1e-9));
+        let matrix = |key: &str| {
+            let rows: Vec<Vec<f64>> = from_value(case[key].clone()).unwrap();
+            DMatrix::from_row_slice(rows.len(), rows.len(), &rows.concat())
+        };
+        let mut theta = matrix("theta");
+        let w = set.project(&mut theta).unwrap();
+        assert!((&w - matrix("expected")).amax() <= 1e-9, "{}", case["name"]);
+        assert!((&w - VonNeumann.conjugate_map(&theta).unwrap()).amax() <= 1e-9);
+        assert!(set.contains(&w, 1e-9));
     }
 }
