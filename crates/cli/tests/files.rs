@@ -297,6 +297,46 @@ fn a_pound_sign_needs_no_accents_beside_it() {
 }
 
 #[test]
+fn accents_far_from_the_first_one_count_towards_the_encoding() {
+    // The first word alone reads as well in Windows-1252.
+    let filler: String = (0..100).map(|i| format!("x{i},")).collect();
+    let best = "Příliš žluťoučký kůň úpěl ďábelské ódy";
+    let text = format!("Café,{filler}{best}\n{}0\n", "1,".repeat(101));
+    let losses = encoding_rs::WINDOWS_1250.encode(&text).0;
+    assert_eq!(report(EXPERTS, losses, "")["best_fixed"]["choice"], json!([best]));
+}
+
+#[test]
+fn the_encoding_holds_past_the_first_mebibyte() {
+    let rows = format!("{},2,1\n", "rain ".repeat(100)).repeat(2500);
+    let broken = format!("note,a,Café\n{rows}rain,2,fermé\n");
+    for losses in [windows_1252(&broken), utf16(&broken, u16::to_le_bytes)] {
+        refused(EXPERTS, losses, "", "line 2502, column \"Café\": \"fermé\"");
+    }
+}
+
+#[test]
+fn a_character_may_straddle_the_end_of_the_first_mebibyte() {
+    // One of the two headings puts the end inside a character of two bytes.
+    for heading in ["Café,note", "Café,notes"] {
+        let losses = format!("a,{heading}\n2,1,{}\n2,1,rain\n", "é".repeat(1 << 19));
+        assert_eq!(report(EXPERTS, losses, "")["best_fixed"]["choice"], json!(["Café"]));
+    }
+}
+
+#[test]
+fn an_accent_may_be_the_last_byte() {
+    let edges = "name,from,to\nac,A,C\nbc,B,C\nab,C,Café";
+    assert_eq!(report(ROUTE, LINKS, windows_1252(edges)), report(ROUTE, LINKS, edges));
+}
+
+#[test]
+fn broken_or_unmarked_unicode_is_refused() {
+    refused(EXPERTS, b"\xef\xbb\xbfa,Caf\xe9\n1,2\n", "", "mixes encodings");
+    refused(EXPERTS, &utf16(CLEAN, u16::to_le_bytes)[2..], "", "not text");
+}
+
+#[test]
 fn standard_input_cannot_be_scanned_for_its_range() {
     refused("experts - --feedback semi", CLEAN, "", "pass --range");
 }

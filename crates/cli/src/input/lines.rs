@@ -4,9 +4,9 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
-use transcoding_rs::{GuessResult, I18nReaderEncodingDetector};
+use anyhow::{Result, ensure};
 
+use super::decode::decode;
 use super::names::printable;
 
 pub const MAX_LINE_BYTES: usize = 64 << 20;
@@ -31,23 +31,9 @@ pub struct Lines {
 
 impl Lines {
     pub fn open(path: &Path) -> Result<Self> {
-        let bytes: Box<dyn Read> = if is_standard_input(path) {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(path)?)
-        };
-        let detector = I18nReaderEncodingDetector::new().bytes_to_guess(1 << 20);
-        match detector.non_text_threshold(5).guess_utf8(FullReads(bytes))? {
-            GuessResult::Success(text, _) => Ok(Self {
-                text: BufReader::with_capacity(1 << 16, Box::new(text)),
-                after_carriage_return: false,
-            }),
-            GuessResult::NoInput => bail!("it is empty"),
-            GuessResult::Fail(_) => bail!(
-                "it is not text (a workbook, an archive, or UTF-16 without a byte-order mark?); \
-                 save it as CSV in UTF-8"
-            ),
-        }
+        let text =
+            if is_standard_input(path) { decode(io::stdin())? } else { decode(File::open(path)?)? };
+        Ok(Self { text: BufReader::with_capacity(1 << 16, text), after_carriage_return: false })
     }
 
     /// Reads a line without its LF, CRLF or CR; false at the end.
@@ -78,15 +64,5 @@ impl Lines {
             }
             self.text.consume(length);
         }
-    }
-}
-
-/// Fills every buffer, because the decoder loses bytes after the short reads of a pipe.
-struct FullReads(Box<dyn Read>);
-
-impl Read for FullReads {
-    fn read(&mut self, mut buffer: &mut [u8]) -> io::Result<usize> {
-        let wanted = buffer.len() as u64;
-        io::copy(&mut self.0.by_ref().take(wanted), &mut buffer).map(|count| count as usize)
     }
 }

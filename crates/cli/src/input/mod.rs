@@ -2,6 +2,7 @@
 
 mod columns;
 mod dates;
+mod decode;
 mod edges;
 mod header;
 mod lines;
