@@ -24,6 +24,7 @@ pub use crate::arguments::Arguments;
 use crate::concepts::Concepts;
 #[doc(hidden)]
 pub use crate::input::printable;
+use crate::output::Files;
 use crate::problem::{Class, Problem};
 use crate::replay::Job;
 use crate::setup::Setup;
@@ -32,7 +33,7 @@ use crate::subspaces::Subspaces;
 
 #[doc(hidden)]
 pub fn run(arguments: &Arguments) -> Result<()> {
-    output::check_outputs(arguments)?;
+    files(arguments).check()?;
     let store = arguments.outputs.state.as_deref().map(Store::open).transpose()?;
     let earlier = store.as_ref().and_then(Store::earlier);
     earlier.map_or(Ok(()), |state| state.setup.check_task(&arguments.task))?;
@@ -42,5 +43,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     match &problem.class {
         Class::Concepts(structure) => job.run(Concepts::new(structure, &setup)?, losses),
         Class::Subspaces(k) => job.run(Subspaces::new(problem.names.len(), *k, &setup)?, losses),
+    }
+}
+
+fn files(arguments: &Arguments) -> Files<'_> {
+    let Arguments { task, outputs, .. } = arguments;
+    let mut inputs = vec![task.losses()];
+    inputs.extend(task.list().map(|(list, _)| list));
+    Files {
+        inputs,
+        plot: outputs.plot.as_deref(),
+        decisions: outputs.decisions.as_deref(),
+        state: outputs.state.as_deref(),
     }
 }

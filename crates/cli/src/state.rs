@@ -1,6 +1,5 @@
 //! The file that `--state` continues from.
 
-use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +8,7 @@ use arena::learners::{Save, Saved};
 use serde::{Deserialize, Serialize};
 
 use crate::input::{Losses, Names, Notation, key, label, quoted};
-use crate::output::{Draft, resolve};
+use crate::output::{Draft, Lock};
 use crate::problem::Problem;
 use crate::seen::Seen;
 use crate::setup::Setup;
@@ -75,17 +74,14 @@ impl State {
 pub struct Store {
     path: PathBuf,
     earlier: Option<State>,
-    _lock: File,
+    _lock: Lock,
 }
 
 impl Store {
     /// Waits for any other run on the same file.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
-            // Saving replaces the file, so the lock is on one beside it.
-            let lock = resolve(path)?.with_added_extension("lock");
-            let lock = File::options().append(true).create(true).open(lock)?;
-            lock.lock()?;
+            let lock = Lock::acquire(path)?;
             let earlier = match std::fs::read(path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
                 bytes => Some(parse(&bytes?)?),

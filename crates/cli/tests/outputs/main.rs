@@ -1,5 +1,7 @@
 //! The files that the command writes.
 
+#[cfg(unix)]
+mod access;
 mod results;
 mod state;
 

@@ -50,6 +50,8 @@ fn no_file_is_lost_to_a_wrong_path_or_a_failed_run() {
         ("--decisions ./losses.csv", MINUTES, "also an input"),
         ("--plot roads.csv", MINUTES, "also an input"),
         ("--plot new --state ./new", MINUTES, "another output"),
+        ("--state s.json --decisions s.json.lock", MINUTES, "the lock of the state"),
+        ("--state ./s.json --plot s.json.lock", MINUTES, "the lock of the state"),
         ("--plot p.PNG", MINUTES, "writes SVG"),
         ("--plot .", MINUTES, "not a regular file"),
         ("--state kept.csv", MINUTES, "not a state"),
