@@ -11,8 +11,8 @@ use crate::vector::Summary;
 /// From this order on, faer finds the eigenvectors faster than nalgebra.
 const FAER_FROM_ORDER: usize = 32;
 
-/// The QR method needs about two steps for each eigenvalue. This only rules out an endless loop.
-const STEPS_PER_EIGENVALUE: usize = 100;
+/// The QR method needs about two steps for each eigenvalue. After this many, it has stalled.
+const STEPS_PER_EIGENVALUE: usize = 5;
 
 /// The eigenvalues and eigenvectors of a symmetric matrix.
 ///
@@ -46,8 +46,8 @@ impl Spectrum {
         // At a scale of 1, no square inside the method can overflow or vanish.
         let scale = if largest > 0.0 { largest } else { 1.0 };
         let unit = matrix / scale;
-        let mut spectrum =
-            if n < FAER_FROM_ORDER { Self::by_nalgebra(unit)? } else { Self::by_faer(&unit)? };
+        let small = if n < FAER_FROM_ORDER { Self::by_nalgebra(&unit) } else { None };
+        let mut spectrum = small.map_or_else(|| Self::by_faer(&unit), Ok)?;
         for value in &mut spectrum.values {
             *value *= largest;
         }
@@ -103,14 +103,20 @@ impl Spectrum {
         Ok(spectrum)
     }
 
-    fn by_nalgebra(matrix: DMatrix<f64>) -> Result<Self, Error> {
+    /// nalgebra's method refines the rounding noise in a large null space until it underflows. Then it
+    /// stalls, or its rotations lose their unit length, and there is no answer here.
+    fn by_nalgebra(matrix: &DMatrix<f64>) -> Option<Self> {
         let n = matrix.nrows();
-        let eigen = SymmetricEigen::try_new(matrix, f64::EPSILON, STEPS_PER_EIGENVALUE * n)
-            .ok_or(Error::Eigenvalues)?;
+        let eigen =
+            SymmetricEigen::try_new(matrix.clone(), f64::EPSILON, STEPS_PER_EIGENVALUE * n)?;
+        let mut columns = eigen.eigenvectors.column_iter();
+        if !columns.all(|column| (column.norm_squared() - 1.0).abs() <= 3e-14) {
+            return None;
+        }
         // nalgebra leaves the eigenvalues in no order.
         let mut order: Vec<usize> = (0..n).collect();
         order.sort_by(|&i, &j| eigen.eigenvalues[i].total_cmp(&eigen.eigenvalues[j]));
-        Ok(Self {
+        Some(Self {
             values: order.iter().map(|&i| eigen.eigenvalues[i]).collect(),
             vectors: eigen.eigenvectors.select_columns(&order),
         })
