@@ -29,61 +29,94 @@ impl<'py, T: TryFrom<u64>> FromPyObject<'_, 'py> for Whole<T> {
     }
 }
 
-/// An array of f64 in row-major order. It is the caller's own memory if that has this form.
-pub struct Array<'py, D: Dimension>(PyReadonlyArray<'py, f64, D>);
+// Python code can write to a caller's array while we read it: on another thread once the GIL is
+// released, or in a callback. So we read a copy, unless the array has more entries than these.
+/// A round may be only a few passes over its vector, so the copy must stay in the cache.
+const LONGEST_COPIED_VECTOR: usize = 1 << 13;
+/// A table is copied once for many rounds, so only its memory matters: 64 MiB.
+const LARGEST_COPIED_TABLE: usize = 1 << 23;
 
-pub type Matrix<'py> = Array<'py, Ix2>;
-
-impl<'py, D: Dimension> FromPyObject<'_, 'py> for Array<'py, D> {
-    type Error = PyErr;
-
-    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        if let Some(array) = Self::in_place(object) {
-            return Ok(array);
-        }
-        let arrays = object.py().import("hedgerow._arrays")?;
-        Ok(Self(arrays.call_method1("as_floats", (object, D::NDIM))?.extract()?))
-    }
+/// Numbers in row-major order.
+pub enum Array<'py, D: Dimension> {
+    Copied(Vec<f64>),
+    InPlace(PyReadonlyArray<'py, f64, D>),
 }
 
+type Plain<'py, D> = Bound<'py, PyArray<f64, D>>;
+
 impl<'py, D: Dimension> Array<'py, D> {
-    fn in_place(object: Borrowed<'_, 'py, PyAny>) -> Option<Self> {
-        // A subclass, such as a masked array, may mean something other than its memory.
-        let array = object.cast_exact::<PyArray<f64, D>>().ok()?;
-        (array.is_c_contiguous() && array.is_aligned())
-            .then(|| array.try_readonly().ok().map(Self))?
+    fn new(array: &Plain<'py, D>, most_copied: usize) -> PyResult<Self> {
+        if array.len() <= most_copied {
+            Ok(Self::Copied(array.to_vec().map_err(invalid)?))
+        } else {
+            Ok(Self::InPlace(array.try_readonly().map_err(invalid)?))
+        }
     }
 
     pub fn values(&self) -> PyResult<&[f64]> {
-        self.0.as_slice().map_err(invalid)
+        match self {
+            Self::Copied(values) => Ok(values),
+            Self::InPlace(array) => array.as_slice().map_err(invalid),
+        }
+    }
+}
+
+/// The object itself, if its memory is aligned f64 in row-major order.
+fn as_plain<'py, D: Dimension>(object: Borrowed<'_, 'py, PyAny>) -> Option<Plain<'py, D>> {
+    // A subclass, such as a masked array, may mean something other than its memory.
+    let array = object.cast_exact::<PyArray<f64, D>>().ok()?;
+    (array.is_c_contiguous() && array.is_aligned()).then(|| array.to_owned())
+}
+
+/// Has NumPy bring the object into that form.
+fn to_plain<'py, D: Dimension>(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Plain<'py, D>> {
+    let arrays = object.py().import("hedgerow._arrays")?;
+    Ok(arrays.call_method1("as_floats", (object, D::NDIM))?.cast_into()?)
+}
+
+pub struct Matrix<'py> {
+    entries: Array<'py, Ix2>,
+    columns: usize,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Matrix<'py> {
+    type Error = PyErr;
+
+    fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let array = as_plain(object).map_or_else(|| to_plain(object), Ok)?;
+        Ok(Self { entries: Array::new(&array, LARGEST_COPIED_TABLE)?, columns: array.shape()[1] })
     }
 }
 
 impl Matrix<'_> {
     pub fn columns(&self) -> usize {
-        self.0.shape()[1]
+        self.columns
+    }
+
+    pub fn values(&self) -> PyResult<&[f64]> {
+        self.entries.values()
     }
 }
 
-/// A vector. The common forms that need a copy get it here, since NumPy takes microseconds.
-pub enum Vector<'py> {
-    Array(Array<'py, Ix1>),
-    Copied(Vec<f64>),
-}
+pub type Vector<'py> = Array<'py, Ix1>;
 
 impl<'py> FromPyObject<'_, 'py> for Vector<'py> {
     type Error = PyErr;
 
     fn extract(object: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
-        if let Some(array) = Array::in_place(object) {
-            return Ok(Self::Array(array));
+        if let Some(array) = as_plain(object) {
+            return Self::new(&array, LONGEST_COPIED_VECTOR);
         }
+        // The other common forms are converted here, since NumPy takes microseconds.
         let copied = (object.cast::<PyList>().ok())
             .and_then(|list| list.iter().map(|item| number(&item)).collect())
             .or_else(|| copy(object, |value: f64| value))
             .or_else(|| copy(object, |value: f32| value.into()))
             .or_else(|| copy(object, |value: i64| value as f64));
-        copied.map_or_else(|| object.extract().map(Self::Array), |values| Ok(Self::Copied(values)))
+        match copied {
+            Some(values) => Ok(Self::Copied(values)),
+            None => Self::new(&to_plain(object)?, LONGEST_COPIED_VECTOR),
+        }
     }
 }
 
@@ -108,13 +141,6 @@ impl<'py> Vector<'py> {
             object.extract()
         } else {
             object.py().import("numpy")?.call_method1("atleast_1d", (object,))?.extract()
-        }
-    }
-
-    pub fn values(&self) -> PyResult<&[f64]> {
-        match self {
-            Self::Array(array) => array.values(),
-            Self::Copied(values) => Ok(values),
         }
     }
 }

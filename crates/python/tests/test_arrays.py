@@ -93,6 +93,40 @@ def test_masks_and_text_inside_a_table_are_refused(losses, message):
         hr.compare(hr.Simplex(2), ["leader"], losses)
 
 
+def test_a_write_to_the_table_during_a_comparison_changes_nothing():
+    table = TABLE.copy()
+
+    class Overwriter:
+        def decide(self):
+            return [0]
+
+        def update(self, losses):
+            table[:] = 0
+
+    result = hr.compare(hr.Simplex(4), [Overwriter(), "leader"], table)
+    undisturbed = hr.compare(hr.Simplex(4), [Overwriter(), "leader"], TABLE)
+    assert not table.any()
+    assert np.array_equal(result.loss, undisturbed.loss)
+
+
+def test_a_write_to_a_vector_during_an_update_changes_nothing():
+    def marginals_after_update(overwrite):
+        losses = np.zeros(4)
+
+        def argmin(cost):
+            if overwrite:
+                losses[:] = 0
+            return [np.argmin(cost)]
+
+        learner = hr.Learner(hr.Oracle(4, argmin, m=1), "auto")
+        losses[:] = [3, 1, 4, 2]
+        learner.update(losses)
+        assert losses.any() != overwrite
+        return learner.marginals().tolist()
+
+    assert marginals_after_update(overwrite=True) == marginals_after_update(overwrite=False)
+
+
 def test_an_oracle_that_maximizes_is_refused():
     with pytest.raises(ValueError, match="least cost"):
         hr.Oracle(4, lambda cost: np.argsort(-cost)[:2], m=2)
