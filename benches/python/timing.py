@@ -1,4 +1,4 @@
-"""How a peer is timed. src/timing.rs does the same for Rust."""
+"""How a peer is timed. compare/timing.rs does the same for Rust."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence

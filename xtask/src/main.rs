@@ -16,7 +16,7 @@ enum Task {
     VerifyBounds(verify::Arguments),
     /// Drive every learner on random awkward instances, and check all that it promises
     Soak(soak::Arguments),
-    /// Time each step beside its fastest peers, or whole rounds through each interface
+    /// Time each step beside its fastest peers
     #[command(disable_help_flag = true)]
     Compare {
         #[arg(allow_hyphen_values = true)]
@@ -35,17 +35,18 @@ fn main() -> anyhow::Result<ExitCode> {
 
 /// Runs the `benches` package, so that the other chores need not build the peers.
 fn compare(arguments: &[OsString]) -> anyhow::Result<bool> {
-    let cargo = |words: &str| {
-        let mut command = Command::new(env!("CARGO"));
-        command.args(words.split(' ')).args(["--quiet", "--release"]);
-        command
-    };
-    // The rounds are also played through the command.
-    let rounds =
-        arguments.iter().any(|argument| argument.to_string_lossy().starts_with("--rounds"));
-    let ready = !rounds || cargo("build --package hedgerow").status()?.success();
-    let mut run = cargo("run --package benches --features peers");
-    Ok(ready && run.arg("--").args(arguments).status()?.success())
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args([
+        "run",
+        "--quiet",
+        "--release",
+        "--package",
+        "benches",
+        "--features",
+        "peers",
+        "--",
+    ]);
+    Ok(cargo.args(arguments).status()?.success())
 }
 
 /// The workspace's folder.

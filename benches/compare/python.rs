@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde_json::json;
 use tempfile::TempDir;
 
-use crate::steps::Peer;
+use crate::peer::Peer;
 
 pub struct Python {
     child: Child,
@@ -16,24 +16,24 @@ pub struct Python {
     folder: TempDir,
 }
 
-/// The command that runs one of this package's scripts on one thread.
-pub fn script(interpreter: &Path, name: &str) -> Command {
+/// The command that runs the peers on one thread.
+fn script(interpreter: &Path) -> Command {
     let mut command = Command::new(interpreter);
-    command.arg("-B").arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("python").join(name));
+    command.arg("-B").arg(Path::new(env!("CARGO_MANIFEST_DIR")).join("python/peers.py"));
     command.envs(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"].map(|name| (name, "1")));
     // These would force an older, slower kernel on the peers.
     command.env_remove("OPENBLAS_CORETYPE").env_remove("OPENBLAS_L2_SIZE");
     command
 }
 
-pub fn write_floats(path: &Path, rows: &[Vec<f64>]) -> Result<()> {
+fn write_floats(path: &Path, rows: &[Vec<f64>]) -> Result<()> {
     let bytes: Vec<u8> = rows.iter().flatten().flat_map(|x| x.to_ne_bytes()).collect();
     Ok(std::fs::write(path, bytes)?)
 }
 
 impl Python {
     pub fn start(interpreter: &Path) -> Result<Self> {
-        let mut command = script(interpreter, "peers.py");
+        let mut command = script(interpreter);
         let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut child = child.with_context(|| format!("cannot run {}", interpreter.display()))?;
         let replies = BufReader::new(child.stdout.take().context("no pipe")?);

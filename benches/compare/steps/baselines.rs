@@ -1,12 +1,15 @@
 //! Rounds that have no peer, beside a call that does a part of their work.
 
 use anyhow::{Result, ensure};
+use benches::graphs::connected;
+use benches::matrices::warm_pca;
+use benches::random::{uniform, vectors};
 use learners::polytopes::petgraph::{algo::min_spanning_tree, data::FromElements, graph::UnGraph};
 use learners::prelude::*;
-use rand::RngExt;
 
-use super::{Bench, Peer};
-use crate::shapes::{connected, vectors};
+use crate::bench::Bench;
+use crate::peer::Peer;
+use crate::table::Row;
 use crate::timing::{best_time, try_time};
 
 pub fn tree(bench: &mut Bench) -> Result<()> {
@@ -14,7 +17,7 @@ pub fn tree(bench: &mut Bench) -> Result<()> {
         let rng = &mut bench.rng;
         let edges = connected(nodes, rng);
         let trees = SpanningTrees::from_edges(nodes, &edges)?;
-        let losses = vectors(50, edges.len(), || rng.random());
+        let losses = vectors(50, edges.len(), || uniform(rng));
         let graph = |losses: &Vec<f64>| {
             let weighted = edges.iter().zip(losses).map(|(&(a, b), &loss)| (a, b, loss));
             UnGraph::<(), f64, usize>::from_edges(weighted)
@@ -26,15 +29,17 @@ pub fn tree(bench: &mut Bench) -> Result<()> {
             ensure!((ours - theirs.edge_weights().sum::<f64>()).abs() < 1e-9, "petgraph disagrees");
         }
         let kruskal = best_time(&graphs, |graph| min_spanning_tree(graph).count());
-        let peers = [Peer::new("petgraph's minimum tree", true, kruskal)];
+        let peers = [Peer::library("petgraph's minimum tree", kruskal)];
 
         let mut learner = component_hedge(trees.clone(), Options::default())?;
-        losses.iter().try_for_each(|losses| learner.update(losses))?;
+        for losses in &losses {
+            learner.update(losses)?;
+        }
         let oracle = try_time(&losses, |losses| trees.argmin(losses))?;
         let sample = try_time(&[(); 10], |()| learner.decide(rng))?;
         let update = try_time(&losses, |losses| learner.clone().update(losses))?;
-        for (part, ours) in [("oracle", oracle), ("update", update), ("sample", sample)] {
-            bench.report(("Spanning tree", part, nodes), ours, &peers, [None; 2])?;
+        for (input, ours) in [("oracle", oracle), ("update", update), ("sample", sample)] {
+            bench.table.add(Row { step: "Spanning tree", input, size: nodes }, ours, &peers)?;
         }
     }
     Ok(())
@@ -42,13 +47,11 @@ pub fn tree(bench: &mut Bench) -> Result<()> {
 
 pub fn pca(bench: &mut Bench) -> Result<()> {
     for n in bench.sizes(&[20, 100, 500]) {
-        let (mut pca, rng) = (OnlinePca::new(n, 2)?, &mut bench.rng);
-        // As many vectors as dimensions, since a matrix of low rank is easier.
-        let inputs = vectors(n, n, || rng.random::<f64>() - 0.5);
-        inputs.iter().try_for_each(|x| pca.update(x).map(drop))?;
+        let rng = &mut bench.rng;
+        let (mut pca, inputs) = warm_pca(n, rng)?;
         let peers = bench.python.time("eigh", n, &inputs, &[vec![pca.best_loss(); n]])?;
         let ours = try_time(&inputs[..10], |x| pca.sample(rng).map(drop).and(pca.update(x)))?;
-        bench.report(("PCA", "a round", n), ours, &peers, [None; 2])?;
+        bench.table.add(Row { step: "PCA", input: "a round", size: n }, ours, &peers)?;
     }
     Ok(())
 }

@@ -1,14 +1,10 @@
-//! Simulated graphs and losses.
+//! Simulated graphs.
 
+use anyhow::Result;
 use learners::prelude::*;
 use rand::RngExt;
 
-pub type Generator = Xoshiro256PlusPlus;
-
-/// `count` vectors of `d` draws.
-pub fn vectors(count: usize, d: usize, mut draw: impl FnMut() -> f64) -> Vec<Vec<f64>> {
-    (0..count).map(|_| (0..d).map(|_| draw()).collect()).collect()
-}
+use crate::random::Generator;
 
 /// All edges to the right, and then all edges down.
 pub fn grid(side: usize) -> Vec<(usize, usize)> {
@@ -30,4 +26,9 @@ pub fn connected(nodes: usize, rng: &mut Generator) -> Vec<(usize, usize)> {
         (node, rng.random_range(0..node))
     };
     (0..3 * nodes).map(earlier).collect()
+}
+
+/// The routes between opposite corners of a [`grid`].
+pub fn grid_routes(side: usize) -> Result<Paths> {
+    Ok(Paths::from_edges(&grid(side), 0, side * side - 1)?)
 }
