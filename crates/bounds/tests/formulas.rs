@@ -98,8 +98,11 @@ fn coin_regret_matches_enumeration_and_known_values() {
         assert!((coin::disjoint_paths(experts, 3, rounds).unwrap() - 3.0 * want).abs() < 3e-4);
     }
     // For long runs two experts give √(T / 4π).
-    let long = coin::m_sets(2, 1, 1_000_000).unwrap();
-    assert!((long - (1e6 / (4.0 * std::f64::consts::PI)).sqrt()).abs() < 0.01, "{long}");
+    for rounds in [1_000_000, 10_000_000, 100_000_000, 1_000_000_000] {
+        let regret = coin::m_sets(2, 1, rounds).unwrap();
+        let limit = (rounds as f64 / (4.0 * std::f64::consts::PI)).sqrt();
+        assert!((regret - limit).abs() < 1e-4, "{regret} in {rounds} rounds, not {limit}");
+    }
 }
 
 #[test]
