@@ -33,7 +33,9 @@ pub trait Regularizer {
         Error::check_each(loss, "finite, also times the step", |l| (step * l).is_finite())?;
         let mut theta = vec![0.0; w.len()];
         self.mirror_map(w, &mut theta)?;
-        theta.iter_mut().zip(loss).for_each(|(theta, l)| *theta -= step * l);
+        for (theta, l) in theta.iter_mut().zip(loss) {
+            *theta -= step * l;
+        }
         self.conjugate_map(&theta, next)
     }
 }

@@ -1,10 +1,9 @@
 //! Eigenvalues and the von Neumann entropy, on both sides of the order at which faer takes over.
 #![cfg(feature = "matrices")]
 
-use bregman::nalgebra::DMatrix;
+use bregman::nalgebra::{DMatrix, DVector};
 use bregman::{Error, Spectrum, VonNeumann};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 /// Small whole numbers give repeated eigenvalues, and tiny entries give nearly separate blocks.
 fn symmetric(n: usize) -> impl Strategy<Value = DMatrix<f64>> {
@@ -22,17 +21,30 @@ fn symmetric(n: usize) -> impl Strategy<Value = DMatrix<f64>> {
     })
 }
 
+/// The sum of a few products xx′ of sparse vectors, which has a large null space.
+fn low_rank(n: usize) -> impl Strategy<Value = DMatrix<f64>> {
+    let entry = prop_oneof![Just(0.0), Just(1.0)];
+    let term = (0.0..0.25, prop::collection::vec(entry, n));
+    prop::collection::vec(term, 1..=4).prop_map(move |terms| {
+        let mut matrix = DMatrix::zeros(n, n);
+        for (weight, x) in terms {
+            let x = DVector::from_vec(x);
+            matrix.ger(weight, &x, &x, 1.0);
+        }
+        matrix
+    })
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 2000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(strategies::config(4000))]
 
     #[test]
     fn a_spectrum_rebuilds_its_matrix(
-        unit in prop_oneof![9 => 1..6usize, 1 => 6..48usize].prop_flat_map(symmetric),
+        unit in prop_oneof![
+            4 => (1..6usize).prop_flat_map(symmetric),
+            1 => (6..48usize).prop_flat_map(symmetric),
+            5 => (6..48usize).prop_flat_map(low_rank),
+        ],
         scale in prop::sample::select(vec![1.0, 1e-300, 1e300]),
     ) {
         let n = unit.nrows();

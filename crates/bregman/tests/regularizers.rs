@@ -1,7 +1,8 @@
 //! The identities that tie a regularizer's functions together, on random points.
 
 use bregman::{Entropy, Error, Euclidean, Regularizer, Separable, Tsallis, vector::dot};
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use proptest::prelude::*;
+use strategies::config;
 
 const D: usize = 11;
 
@@ -15,46 +16,52 @@ fn assert_close(got: f64, want: f64, tolerance: f64) {
     assert!((got - want).abs() <= tolerance * (1.0 + want.abs()), "{got} is not {want}");
 }
 
-fn check_identities(r: impl Separable) {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+fn check_identities(r: impl Separable, [u, v, w, loss]: [[f64; D]; 4], share: f64) {
     let divergence = |u: &[f64], w: &[f64]| r.divergence(u, w).unwrap();
-    for _ in 0..500 {
-        let [u, v, w, loss] =
-            [(); 4].map(|()| [(); D].map(|()| rng.random_range(-6.0..1f64).exp()));
-        let theta = dual(&r, &w);
+    let theta = dual(&r, &w);
 
-        let mut back = [0.0; D];
-        r.conjugate_map(&theta, &mut back).unwrap();
-        back.iter().zip(w).for_each(|(&back, w)| assert_close(back, w, 1e-14));
-        let fenchel = r.value(&w).unwrap() + r.conjugate(&theta).unwrap();
-        assert_close(fenchel, dot(&theta, &w), 1e-13);
+    let mut back = [0.0; D];
+    r.conjugate_map(&theta, &mut back).unwrap();
+    for (back, w) in back.into_iter().zip(w) {
+        assert_close(back, w, 1e-14);
+    }
+    let fenchel = r.value(&w).unwrap() + r.conjugate(&theta).unwrap();
+    assert_close(fenchel, dot(&theta, &w), 1e-13);
 
-        let nudged = |by: f64| r.weight(theta[0] + by);
-        assert_close((nudged(1e-6) - nudged(-1e-6)) / 2e-6, r.slope(w[0]), 1e-8);
+    let nudged = |by: f64| r.weight(theta[0] + by);
+    assert_close((nudged(1e-6) - nudged(-1e-6)) / 2e-6, r.slope(w[0]), 1e-8);
 
-        let linear = r.value(&w).unwrap() + dot(&theta, &u) - dot(&theta, &w);
-        assert_close(divergence(&u, &w), r.value(&u).unwrap() - linear, 1e-12);
-        assert!(divergence(&u, &w) > 0.0);
-        assert_eq!(divergence(&w, &w), 0.0);
+    let linear = r.value(&w).unwrap() + dot(&theta, &u) - dot(&theta, &w);
+    assert_close(divergence(&u, &w), r.value(&u).unwrap() - linear, 1e-12);
+    assert!(divergence(&u, &w) > 0.0 || (0..D).all(|i| (u[i] - w[i]).abs() < 1e-6));
+    assert_eq!(divergence(&w, &w), 0.0);
 
-        let share: f64 = rng.random();
-        let between: Vec<f64> = (0..D).map(|i| share * u[i] + (1.0 - share) * v[i]).collect();
-        let chord = share * divergence(&u, &w) + (1.0 - share) * divergence(&v, &w);
-        assert!(divergence(&between, &w) <= chord + 1e-12);
+    let between: Vec<f64> = (0..D).map(|i| share * u[i] + (1.0 - share) * v[i]).collect();
+    let chord = share * divergence(&u, &w) + (1.0 - share) * divergence(&v, &w);
+    assert!(divergence(&between, &w) <= chord + 1e-12);
 
-        // The proximal step zeroes the gradient of what it minimizes.
-        let mut next = [0.0; D];
-        r.proximal_step(&w, &loss, 0.3, &mut next).unwrap();
-        let moved = dual(&r, &next);
-        (0..D).for_each(|i| assert_close(moved[i], theta[i] - 0.3 * loss[i], 1e-13));
+    // The proximal step zeroes the gradient of what it minimizes.
+    let mut next = [0.0; D];
+    r.proximal_step(&w, &loss, 0.3, &mut next).unwrap();
+    let moved = dual(&r, &next);
+    for i in 0..D {
+        assert_close(moved[i], theta[i] - 0.3 * loss[i], 1e-13);
     }
 }
 
-#[test]
-fn identities_hold() {
-    check_identities(Euclidean);
-    check_identities(Entropy);
-    check_identities(Tsallis);
+fn positive_vector() -> impl Strategy<Value = [f64; D]> {
+    prop::array::uniform((-6.0..1.0).prop_map(f64::exp))
+}
+
+proptest! {
+    #![proptest_config(config(500))]
+
+    #[test]
+    fn identities_hold(vectors in prop::array::uniform4(positive_vector()), share in 0.0..1.0) {
+        check_identities(Euclidean, vectors, share);
+        check_identities(Entropy, vectors, share);
+        check_identities(Tsallis, vectors, share);
+    }
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! The vector functions against the standard library's scalar ones.
 
 use bregman::vector::{self, Summary};
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use strategies::config;
 
 fn assert_within_an_ulp(inputs: Vec<f64>, fast: fn(&mut [f64]), exact: fn(f64) -> f64) {
     let mut outputs = inputs.clone();
@@ -13,23 +15,23 @@ fn assert_within_an_ulp(inputs: Vec<f64>, fast: fn(&mut [f64]), exact: fn(f64) -
     }
 }
 
-#[test]
-fn exp_is_within_an_ulp_over_its_whole_range() {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-    for span in [1e-9, 1.0, 30.0, 760.0] {
-        let inputs = (0..100_003).map(|_| rng.random_range(-span..span)).collect();
+proptest! {
+    #![proptest_config(config(4000))]
+
+    #[test]
+    fn exp_is_within_an_ulp_over_its_whole_range(
+        inputs in vec(prop_oneof![-1e-9..1e-9, -1.0..1.0, -30.0..30.0, -760.0..760.0], 0..200),
+    ) {
         assert_within_an_ulp(inputs, vector::exp, f64::exp);
     }
-}
 
-#[test]
-fn ln_is_within_an_ulp_on_any_bit_pattern_and_near_one() {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
-    let patterns = (0..200_003).map(|_| f64::from_bits(rng.random())).collect();
-    assert_within_an_ulp(patterns, vector::ln, f64::ln);
-    for span in [1e-9, 0.9] {
-        let inputs = (0..100_001).map(|_| 1.0 + rng.random_range(-span..span)).collect();
-        assert_within_an_ulp(inputs, vector::ln, f64::ln);
+    #[test]
+    fn ln_is_within_an_ulp_on_any_bit_pattern_and_near_one(
+        patterns in vec(any::<u64>().prop_map(f64::from_bits), 0..100),
+        near_one in vec(prop_oneof![1.0 - 1e-9..1.0 + 1e-9, 0.1..1.9], 0..100),
+    ) {
+        assert_within_an_ulp(patterns, vector::ln, f64::ln);
+        assert_within_an_ulp(near_one, vector::ln, f64::ln);
     }
 }
 

@@ -27,7 +27,7 @@ pub enum Part {
     Membership,
     /// `project`.
     Projection,
-    /// `decompose` or `marginals`.
+    /// `decompose` or `played`.
     Decomposition,
     /// `sample`.
     Sampler,
@@ -144,7 +144,9 @@ impl<P: Decompose + Membership> Checker<'_, P> {
     }
 
     fn membership(&self, concepts: &[Vec<usize>]) -> Result<(), Reason> {
-        concepts.iter().try_for_each(|concept| self.concept(concept))?;
+        for concept in concepts {
+            self.concept(concept)?;
+        }
         let vertex = self.vertex(&concepts[0])?;
         for (i, value) in (0..vertex.len()).flat_map(|i| [(i, -0.1), (i, 1.1)]) {
             let mut outside = vertex.clone();
@@ -188,7 +190,7 @@ impl<P: Decompose + Membership> Checker<'_, P> {
             let mut theta: Vec<f64> = cost.iter().map(|cost| r.dual(0.25) - 20.0 * cost).collect();
             let mut w = cost.clone();
             self.polytope.project(r, &mut theta, &mut w, &mut Workspace::default())?;
-            let least = dot(&cost, &self.vertex(&self.polytope.argmin(&cost)?)?);
+            let least = dot(&cost, &self.vertex(&checked_argmin(self.polytope, &cost)?)?);
             ensure!(
                 dot(&cost, &w) >= least - TOLERANCE,
                 "a constraint is missing, or the oracle is not optimal: {w:?} is cheaper than its answer for {cost:?}"
@@ -222,7 +224,7 @@ impl<P: Decompose + Membership> Checker<'_, P> {
             let slope =
                 |(dual, theta): (&f64, &f64)| if dual.is_finite() { dual - theta } else { 0.0 };
             let gradient: Vec<f64> = dual.iter().zip(&theta).map(slope).collect();
-            let best = self.vertex(&self.polytope.argmin(&gradient)?)?;
+            let best = self.vertex(&checked_argmin(self.polytope, &gradient)?)?;
             let gap = dot(&gradient, &w) - dot(&gradient, &best);
             ensure!(
                 gap <= TOLERANCE * (1.0 + dot(&gradient, &gradient).sqrt()),
@@ -240,7 +242,9 @@ impl<P: Decompose + Membership> Checker<'_, P> {
             (self.polytope.played(w)?, self.polytope.decompose(w).map_err(outside)?);
         let total: f64 = mixture.terms.iter().map(|term| term.0.abs()).sum();
         ensure!((total - 1.0).abs() <= TOLERANCE, "the probabilities for {w:?} sum to {total}");
-        mixture.terms.iter().try_for_each(|term| self.concept(&term.1))?;
+        for (_, concept) in &mixture.terms {
+            self.concept(concept)?;
+        }
         let mean = mixture.marginals(w.len());
         let close = |a: &[f64], b: &[f64]| {
             a.len() == b.len() && a.iter().zip(b).all(|(a, b)| (a - b).abs() <= TOLERANCE)

@@ -14,6 +14,8 @@ mod trellis;
 use std::borrow::Cow;
 
 pub use mixture::{Mixture, draw};
+#[cfg(feature = "paths")]
+pub use paths::{PeeledFlow, peel_paths};
 pub use polytopes::{self, Error};
 use polytopes::{ByOracle, Membership, Polytope, nearest_mixture};
 pub use rand;

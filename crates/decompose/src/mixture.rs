@@ -17,7 +17,9 @@ impl Mixture {
     pub fn from_weights(mut terms: Vec<(f64, Vec<usize>)>) -> Self {
         terms.retain(|term| term.0 > 0.0);
         let total: f64 = terms.iter().map(|term| term.0).sum();
-        terms.iter_mut().for_each(|term| term.0 /= total);
+        for term in &mut terms {
+            term.0 /= total;
+        }
         Self { terms, circulation: Vec::new() }
     }
 
@@ -25,7 +27,9 @@ impl Mixture {
     pub fn marginals(&self, d: usize) -> Vec<f64> {
         let mut marginals = vec![0.0; d];
         for (probability, concept) in &self.terms {
-            concept.iter().filter(|&&i| i < d).for_each(|&i| marginals[i] += probability);
+            for &i in concept.iter().filter(|&&i| i < d) {
+                marginals[i] += probability;
+            }
         }
         marginals
     }

@@ -21,9 +21,9 @@ impl Constraint {
     /// Σ coefficient · w\[component\] = `bound`, over the (component, coefficient) `terms`.
     pub fn equal(terms: impl IntoIterator<Item = (usize, f64)>, bound: f64) -> Self {
         let mut merged = BTreeMap::new();
-        terms
-            .into_iter()
-            .for_each(|(i, coefficient)| *merged.entry(i).or_insert(0.0) += coefficient);
+        for (i, coefficient) in terms {
+            *merged.entry(i).or_insert(0.0) += coefficient;
+        }
         Self { terms: merged, bound, equality: true }
     }
 
@@ -126,7 +126,10 @@ fn check_positive_point(polytope: &impl Polytope, rows: &SparseRows) -> Result<(
             return Err(Error::NoPositivePoint { component });
         }
         let mut vertex = vec![0.0; cost.len()];
-        concept.iter().for_each(|&i| (vertex[i], cost[i]) = (1.0, 0.0));
+        for &i in &concept {
+            vertex[i] = 1.0;
+            cost[i] = 0.0;
+        }
         if rows.violation(&vertex) > 1e-10 {
             return Err(Error::Inconsistent { concept });
         }

@@ -5,7 +5,7 @@ use bregman::vector::Summary;
 
 use crate::polytope::check_dimension;
 use crate::project::project_separable;
-use crate::shift::Capped;
+use crate::shift::{Capped, fewest_weights};
 use crate::{Convergence, Error, Membership, Project, Workspace};
 
 /// The set {w ≥ 0, Σ w = total}: a budget to split.
@@ -46,6 +46,49 @@ impl Membership for ScaledSimplex {
 
 project_separable!(ScaledSimplex, |self, regularizer, theta, w, workspace| {
     Capped::simplex(regularizer, self.total).project(self.d, theta, w, workspace)
+});
+
+/// The set {0 ≤ w ≤ cap, Σ w = total}: a budget to split, with a limit on each share.
+///
+/// The projection is the one behind [`Simplex`](crate::Simplex) and [`MSet`](crate::MSet). It adds one
+/// shift to every dual value and clips, in O(d) time for any separable regularizer. The set costs
+/// nothing to build, so a projection of your own can use it on one block of components after another.
+///
+/// ```
+/// use polytopes::{CappedSimplex, Project, Workspace, bregman::Euclidean};
+///
+/// let mut w = [0.0; 3];
+/// let portfolio = CappedSimplex::new(3, 1.0, 0.625)?;
+/// portfolio.project(&Euclidean, &mut [5.0, 0.125, 0.0], &mut w, &mut Workspace::default())?;
+/// assert_eq!(w, [0.625, 0.25, 0.125]);
+/// # Ok::<(), polytopes::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CappedSimplex {
+    uncapped: ScaledSimplex,
+    cap: f64,
+}
+
+impl CappedSimplex {
+    /// The ways to split `total`, which lies between 1e-100 and 1e100, over `d` components that get
+    /// at most `cap` each. The cap must be at least `total` / `d`.
+    pub fn new(d: usize, total: f64, cap: f64) -> Result<Self, Error> {
+        let uncapped = ScaledSimplex::new(d, total)?;
+        let fits = cap > 0.0 && fewest_weights(total, cap) <= d;
+        Error::require(fits, "the cap", cap, "at least the total over the number of components")?;
+        Ok(Self { uncapped, cap: cap.min(total) })
+    }
+}
+
+impl Membership for CappedSimplex {
+    fn violation(&self, w: &[f64]) -> Result<f64, Error> {
+        Ok(self.uncapped.violation(w)?.max(Summary::of(w).high - self.cap))
+    }
+}
+
+project_separable!(CappedSimplex, |self, regularizer, theta, w, workspace| {
+    let ScaledSimplex { d, total } = self.uncapped;
+    Capped::new(regularizer, total, self.cap).project(d, theta, w, workspace)
 });
 
 /// No constraint beyond the regularizer's own domain. The projection is the conjugate map.

@@ -1,6 +1,7 @@
 use bregman::nalgebra::DMatrix;
 use bregman::{Entropy, Spectrum};
 
+use crate::offset::common_offset;
 use crate::{Error, MSet, Membership, Polytope, Project, Workspace};
 
 /// The symmetric n × n matrices with eigenvalues in \[0, 1\] and trace m: the hull of the projectors
@@ -40,7 +41,14 @@ impl CappedDensities {
     /// Returns the matrix W of the set that minimizes tr(W ln W − `theta` W), and replaces `theta`
     /// by ln W. After an error, `theta` is as it was.
     pub fn project(&self, theta: &mut DMatrix<f64>) -> Result<DMatrix<f64>, Error> {
-        let spectrum = self.spectrum(theta)?;
+        // The trace is fixed, so a multiple of the identity would only cost the eigenvectors digits.
+        let mut centered = theta.clone();
+        if centered.is_square() {
+            let diagonal = theta.diagonal();
+            let offset = common_offset(self.eigenvalues.size(), diagonal.as_slice(), &[]);
+            centered.set_diagonal(&diagonal.add_scalar(-offset));
+        }
+        let spectrum = self.spectrum(&centered)?;
         let mut dual = spectrum.values().to_vec();
         let weights = self.project_eigenvalues(&mut dual)?;
         let w = spectrum.compose(&weights)?;

@@ -34,8 +34,12 @@ pub enum Error {
         component: usize,
     },
     /// An iterative method did not reach its tolerance.
-    #[error("no convergence: the residual is {residual:e} after {iterations} iterations")]
+    #[error(
+        "no convergence: the residual is {residual:e} after {iterations} iterations, and {reason}"
+    )]
     NotConverged {
+        /// Why the method stopped.
+        reason: Termination,
         /// The residual at the end.
         residual: f64,
         /// The iterations spent.
@@ -67,6 +71,25 @@ pub enum Error {
     /// The failure of a polytope defined elsewhere.
     #[error(transparent)]
     Custom(Arc<dyn std::error::Error + Send + Sync>),
+}
+
+/// Why an iterative method stopped short of its tolerance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Termination {
+    /// It took as many iterations as it may.
+    IterationLimit,
+    /// It found no step that improves on its point.
+    Stalled,
+}
+
+impl std::fmt::Display for Termination {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::IterationLimit => "no more are allowed",
+            Self::Stalled => "no step improves on it",
+        })
+    }
 }
 
 impl Error {

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use crate::fingerprint::of_indices;
+use crate::offset::without_offset;
 use crate::polytope::{check_dimension, check_distinct, check_summable};
 use crate::{Error, Polytope, Size};
 
@@ -31,7 +32,9 @@ impl Explicit {
             .map(Vec::len)
             .max()
             .ok_or(Error::Empty("the list of concepts is empty"))?;
-        concepts.iter().try_for_each(|concept| check_distinct(concept, d))?;
+        for concept in &concepts {
+            check_distinct(concept, d, "a component")?;
+        }
         let equal = concepts.iter().all(|concept| concept.len() == most);
         Ok(Self {
             d,
@@ -58,6 +61,7 @@ impl Polytope for Explicit {
     /// Ties go to the first in the list.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         check_summable(cost, self.d)?;
+        let cost = without_offset(self.size, cost, &[]);
         let priced = self
             .concepts
             .iter()

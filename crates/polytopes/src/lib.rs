@@ -10,9 +10,12 @@ mod density;
 mod error;
 mod explicit;
 mod fingerprint;
+#[cfg(any(feature = "paths", feature = "trees"))]
+mod graph;
 mod m_set;
 #[cfg(any(feature = "assignments", feature = "constraints"))]
 mod newton;
+mod offset;
 mod oracle;
 #[cfg(feature = "paths")]
 pub mod paths;
@@ -32,10 +35,10 @@ pub use bregman;
 pub use bregman::nalgebra;
 #[cfg(feature = "constraints")]
 pub use constraints::{ByConstraints, Constraint};
-pub use convex::{ScaledSimplex, WholeSpace};
+pub use convex::{CappedSimplex, ScaledSimplex, WholeSpace};
 #[cfg(feature = "matrices")]
 pub use density::CappedDensities;
-pub use error::Error;
+pub use error::{Error, Termination};
 pub use explicit::Explicit;
 pub use fingerprint::fingerprint;
 pub use m_set::MSet;

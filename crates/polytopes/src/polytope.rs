@@ -72,8 +72,8 @@ pub(crate) fn check_summable(cost: &[f64], d: usize) -> Result<Summary, Error> {
     Ok(summary)
 }
 
-/// Calls the oracle of a polytope that may be someone else's, so that a wrong length, a component
-/// out of range or a concept of the wrong size is an error and not a panic.
+/// Calls the oracle of a polytope that may be someone else's, so that a wrong length, a concept
+/// of the wrong size, or a component that is out of range or comes twice is an error.
 pub fn checked_argmin<P: Polytope + ?Sized>(
     polytope: &P,
     cost: &[f64],
@@ -90,24 +90,26 @@ pub fn checked_argmin<P: Polytope + ?Sized>(
         concept.len() as f64,
         "within what `size` declares",
     )?;
-    for &i in &concept {
-        Error::require(i < cost.len(), "a component from the oracle", i as f64, "below d")?;
-    }
+    check_distinct(&concept, cost.len(), "a component from the oracle")?;
     Ok(concept)
 }
 
-/// Checks that a concept's components are below d, and that none comes twice.
-pub(crate) fn check_distinct(concept: &[usize], d: usize) -> Result<(), Error> {
-    let mut sorted = concept.to_vec();
-    sorted.sort_unstable();
-    sorted.iter().enumerate().try_for_each(|(k, &i)| {
-        Error::require(
-            i < d && sorted.get(k + 1) != Some(&i),
-            "a component",
-            i as f64,
-            "below d, and listed once",
-        )
-    })
+/// Checks that a concept's components are below d, and that none comes twice. An error calls the
+/// component `name`.
+pub(crate) fn check_distinct(concept: &[usize], d: usize, name: &'static str) -> Result<(), Error> {
+    let require =
+        |holds, i: usize| Error::require(holds, name, i as f64, "below d, and listed once");
+    // Most oracles answer in increasing order, which needs no memory to check.
+    if concept.is_sorted_by(|a, b| a < b) {
+        return concept.last().map_or(Ok(()), |&last| require(last < d, last));
+    }
+    let mut seen = vec![0u64; d.div_ceil(64)];
+    for &i in concept {
+        let bit = 1 << (i % 64);
+        require(i < d && seen[i / 64] & bit == 0, i)?;
+        seen[i / 64] |= bit;
+    }
+    Ok(())
 }
 
 /// Makes an adapter a polytope like the one in its field `polytope`, but with its input checked.
@@ -124,9 +126,7 @@ macro_rules! forward_polytope {
 
             fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
                 Summary::of_finite(cost, self.dimension())?;
-                let concept = checked_argmin(&self.polytope, cost)?;
-                crate::polytope::check_distinct(&concept, cost.len())?;
-                Ok(concept)
+                checked_argmin(&self.polytope, cost)
             }
 
             fn fingerprint(&self) -> Result<u64, Error> {

@@ -43,6 +43,9 @@ pub trait Project<R> {
 }
 
 /// How an iterative projection ended. A direct one reports the default: zeros.
+///
+/// The projections that shift and clip count as direct. If one of them cannot reach its total, as
+/// under a regularizer whose weights jump, the residual says by how much it is off.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Convergence {
     /// The most by which an optimality condition is still broken.

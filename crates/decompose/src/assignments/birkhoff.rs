@@ -7,7 +7,9 @@ use crate::Mixture;
 pub(super) fn decompose(slots: usize, entries: Vec<Entry>, unused: &[f64]) -> Mixture {
     let n = unused.len();
     let mut matching = Matching { spare: vec![Vec::new(); n], holder: vec![None; n] };
-    entries.into_iter().for_each(|entry| matching.spare[entry.slot].push(entry));
+    for entry in entries {
+        matching.spare[entry.slot].push(entry);
+    }
     // Extra slots take the unused shares, one after the other, which makes the matrix square.
     let (mut slot, mut room) = (slots, 1.0);
     for (item, mut share) in unused.iter().copied().enumerate() {
@@ -28,7 +30,9 @@ pub(super) fn decompose(slots: usize, entries: Vec<Entry>, unused: &[f64]) -> Mi
         let mut concept = vec![0; slots];
         for holder in &mut matching.holder {
             if let Some(entry) = holder {
-                entry.component.into_iter().for_each(|component| concept[entry.slot] = component);
+                if let Some(component) = entry.component {
+                    concept[entry.slot] = component;
+                }
                 entry.weight -= least;
             }
             open.extend(holder.take_if(|entry| entry.weight <= NEGLIGIBLE).map(|entry| entry.slot));

@@ -1,7 +1,7 @@
 mod birkhoff;
 mod rounding;
 
-use polytopes::{Assignments, Polytope};
+use polytopes::{Assignments, Membership};
 use rand::Rng;
 
 use crate::{Decompose, Error, Mixture, check_inside};
@@ -54,16 +54,41 @@ impl Decompose for Assignments {
 
     fn sample(&self, w: &[f64], rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
         check_inside(self, w)?;
-        let (entries, unused) = entries(self, w);
-        let chosen = rounding::round(self.slots(), entries, &unused, rng);
-        let mut taken = vec![false; self.items()];
-        let fills = |(slot, entry): (usize, &Entry)| {
-            entry.slot == slot && !std::mem::replace(&mut taken[entry.item], true)
-        };
-        if chosen.len() == self.slots() && chosen.iter().enumerate().all(fills) {
-            return Ok(chosen.iter().filter_map(|entry| entry.component).collect());
-        }
-        // Only errors in the totals that add up to a half can lead here.
-        self.argmin(&w.iter().map(|w| -w.max(1e-300).ln()).collect::<Vec<_>>())
+        round(self, w, rng)
+    }
+}
+
+/// Rounds `w` to an assignment.
+///
+/// That fails only if the errors in the totals add up to a half. Each is within the slack, so it
+/// takes hundreds of thousands of slots and items.
+fn round(assignments: &Assignments, w: &[f64], rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
+    let (entries, unused) = entries(assignments, w);
+    let chosen = rounding::round(assignments.slots(), entries, &unused, rng);
+    let mut taken = vec![false; assignments.items()];
+    let mut valid = chosen.len() == assignments.slots();
+    for (slot, entry) in chosen.iter().enumerate() {
+        valid &= entry.slot == slot && !taken[entry.item];
+        taken[entry.item] = true;
+    }
+    if !valid {
+        return Err(Error::Outside { violation: assignments.violation(w)? });
+    }
+    Ok(chosen.iter().filter_map(|entry| entry.component).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::Xoshiro256PlusPlus;
+
+    use super::*;
+
+    #[test]
+    fn totals_that_are_too_far_off_to_round_are_an_error() {
+        let square = Assignments::new(2, 2).unwrap();
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        let rounded = round(&square, &[0.25, 0.0, 0.0, 1.0], &mut rng);
+        std::assert_matches!(rounded, Err(Error::Outside { violation: 0.75 }));
     }
 }

@@ -61,7 +61,9 @@ impl Rounder {
                 self.walk(start, entries, rng);
             }
         }
-        entries.iter().for_each(|entry| self.incident[entry.item].clear());
+        for entry in entries {
+            self.incident[entry.item].clear();
+        }
     }
 
     fn leaving(&self, node: usize) -> usize {
@@ -125,6 +127,8 @@ impl Rounder {
     }
 
     fn retreat(&mut self, length: usize) {
-        self.path.drain(length..).for_each(|node| self.depth[node] = None);
+        for node in self.path.drain(length..) {
+            self.depth[node] = None;
+        }
     }
 }

@@ -21,7 +21,9 @@ pub(super) fn decompose(graph: &Minor, w: &[f64]) -> Mixture {
             continue;
         }
         let (length, full) = longest_stay(&minor, &tree, &w, mass, lightest);
-        tree.iter().for_each(|edge| w[edge.id] -= length);
+        for edge in &tree {
+            w[edge.id] -= length;
+        }
         let end = start + length;
         pieces.push((start, end, tree));
         match full {
@@ -65,9 +67,9 @@ fn longest_stay(
         match limits.min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((limit, class)) if limit < length => {
                 let mut single = Partition::new(minor.nodes);
-                (0..minor.nodes)
-                    .filter(|&node| classes.find(node) == class)
-                    .for_each(|node| _ = single.merge(node, class));
+                for node in (0..minor.nodes).filter(|&node| classes.find(node) == class) {
+                    single.merge(node, class);
+                }
                 (length, full) = (limit, Some(single));
             }
             _ => return (length, full.or(Some(classes))),
@@ -86,10 +88,12 @@ fn overlay(pieces: &[(f64, f64, Vec<Edge>)]) -> Mixture {
         cuts.windows(2).map(|cut| (cut[1] - cut[0], Vec::new())).collect();
     for (start, end, forest) in pieces {
         let [first, last] = [start, end].map(|time| cuts.partition_point(|cut| cut <= time) - 1);
-        terms[first..last]
-            .iter_mut()
-            .for_each(|term| term.1.extend(forest.iter().map(|edge| edge.id)));
+        for term in &mut terms[first..last] {
+            term.1.extend(forest.iter().map(|edge| edge.id));
+        }
     }
-    terms.iter_mut().for_each(|term| term.1.sort_unstable());
+    for term in &mut terms {
+        term.1.sort_unstable();
+    }
     Mixture::from_weights(terms)
 }

@@ -69,7 +69,9 @@ impl Project<Entropy> for Flawed {
         workspace: &mut Workspace,
     ) -> Result<Convergence, Error> {
         if self.1 == Part::Projection {
-            theta.iter_mut().for_each(|theta| *theta *= 0.99);
+            for theta in theta.iter_mut() {
+                *theta *= 0.99;
+            }
         }
         self.0.project(r, theta, w, workspace)
     }

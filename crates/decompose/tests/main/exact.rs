@@ -1,6 +1,7 @@
 //! The samplers of assignments and trees, with every branch of their coins enumerated.
 
 use decompose::polytopes::{Assignments, SpanningTrees};
+use strategies::{Graph, Pairs, assignments, connected};
 
 use crate::*;
 
@@ -80,31 +81,36 @@ fn distribution(
         .collect()
 }
 
-fn assert_exact<P: Decompose + Membership + Project<Entropy>>(polytope: &P, rng: &mut Generator) {
-    let mut theta: Vec<f64> =
-        (0..polytope.dimension()).map(|_| rng.random_range(0.0..2.0)).collect();
-    let mut w = theta.clone();
-    polytope.project(&Entropy, &mut theta, &mut w, &mut Workspace::default()).unwrap();
+fn assert_exact<P: Decompose + Membership + Project<Entropy>>(polytope: &P, theta: &[f64]) {
+    let mut w = vec![0.0; theta.len()];
+    polytope.project_weights(&Entropy, theta, &mut w, &mut Workspace::default()).unwrap();
     let terms = distribution(&|recorder| polytope.sample(&w, recorder).unwrap(), &[]);
-    terms.iter().for_each(|term| assert_concept(polytope, &term.1));
+    for term in &terms {
+        assert_concept(polytope, &term.1);
+    }
     assert_close(&Mixture::from_weights(terms).marginals(w.len()), &w, 1e-8);
 }
 
-#[test]
-fn assignments() {
-    let mut rng = Generator::seed_from_u64(5);
-    for (slots, items) in [(1, 3), (2, 2), (2, 3), (3, 3), (2, 4)].repeat(4) {
-        assert_exact(&Assignments::new(slots, items).unwrap(), &mut rng);
+proptest! {
+    #![proptest_config(config(40))]
+
+    #[test]
+    fn assignments_are_exact(case in assignments(3, duals(1, &[1.0]))) {
+        let Pairs { slots, items, pairs } = case.structure;
+        assert_exact(&Assignments::from_pairs(slots, items, &pairs)?, &case.vectors[0]);
+    }
+
+    #[test]
+    fn trees_are_exact(case in connected(4, 3, duals(1, &[1.0]))) {
+        let Graph { nodes, edges } = case.structure;
+        assert_exact(&SpanningTrees::from_edges(nodes, &edges)?, &case.vectors[0]);
     }
 }
 
 #[test]
-fn trees() {
-    let mut rng = Generator::seed_from_u64(6);
-    let square = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 2), (1, 3)];
-    for edges in
-        [&square[..4], &square[..5], &square, &[(0, 1), (1, 2), (2, 1), (3, 2), (3, 1)]].repeat(4)
-    {
-        assert_exact(&SpanningTrees::from_edges(4, edges).unwrap(), &mut rng);
-    }
+fn the_complete_graph_and_spare_items_are_exact() {
+    let theta = Vec::from_fn(8, |i| (i as f64).sin());
+    let complete = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 2), (1, 3)];
+    assert_exact(&SpanningTrees::from_edges(4, &complete).unwrap(), &theta[..6]);
+    assert_exact(&Assignments::new(2, 4).unwrap(), &theta);
 }

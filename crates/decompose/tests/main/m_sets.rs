@@ -1,18 +1,23 @@
 use decompose::polytopes::{MSet, Simplex};
+use strategies::{Subsets, subsets};
 
 use crate::*;
 
-#[test]
-fn mixtures_and_samples_have_the_marginals() {
-    let mut rng = Generator::seed_from_u64(1);
-    for _ in 0..150 {
-        let d = rng.random_range(1..25);
-        let m = rng.random_range(1..=d);
-        let (exact, at_most) = (MSet::exactly(d, m).unwrap(), MSet::at_most(d, m).unwrap());
-        let simplex = Simplex::new(d).unwrap();
-        assert_plays(&exact, &random_point(&exact, &mut rng), d, &mut rng);
-        assert_plays(&at_most, &random_point(&at_most, &mut rng), d + 1, &mut rng);
-        assert_plays(&simplex, &random_point(&simplex, &mut rng), d, &mut rng);
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn mixtures_and_samples_have_the_marginals(case in subsets(1..=24, one_dual())) {
+        let Subsets { d, m } = case.structure;
+        for (sets, most_terms) in [(MSet::exactly(d, m)?, d), (MSet::at_most(d, m)?, d + 1)] {
+            for w in points(&sets, &case.vectors[0]) {
+                assert_plays(&sets, &w, most_terms);
+            }
+        }
+        let simplex = Simplex::new(d)?;
+        for w in points(&simplex, &case.vectors[0]) {
+            assert_plays(&simplex, &w, d);
+        }
     }
 }
 

@@ -5,6 +5,7 @@ mod conformance;
 mod exact;
 mod m_sets;
 mod paths;
+mod peeling;
 mod structures;
 
 use std::convert::Infallible;
@@ -12,7 +13,9 @@ use std::convert::Infallible;
 use decompose::polytopes::bregman::{Entropy, Euclidean};
 use decompose::polytopes::{Membership, Project, Workspace};
 use decompose::{Decompose, Error, Mixture};
+use proptest::prelude::{Strategy, prop_assert, prop_assert_eq, prop_oneof, proptest};
 use rand::{RngExt, SeedableRng, TryRng, rngs::Xoshiro256PlusPlus as Generator};
+use strategies::{Numbers, config, duals};
 
 /// A generator that gives these words, and then the last one forever.
 struct Scripted(Vec<u64>);
@@ -31,20 +34,20 @@ impl TryRng for Scripted {
     }
 }
 
-/// A projection: dense, near a vertex, or on a face.
-fn random_point<P>(polytope: &P, rng: &mut Generator) -> Vec<f64>
-where
-    P: Decompose + Project<Entropy> + Project<Euclidean>,
-{
-    let scale = [1.0, 5.0, 60.0][rng.random_range(0..3)];
-    let mut theta: Vec<f64> =
-        (0..polytope.dimension()).map(|_| 0.3 - scale * rng.random::<f64>()).collect();
-    let (mut w, workspace) = (theta.clone(), &mut Workspace::default());
-    match rng.random_range(0..3) {
-        0 => polytope.project(&Euclidean, &mut theta, &mut w, workspace).unwrap(),
-        _ => polytope.project(&Entropy, &mut theta, &mut w, workspace).unwrap(),
-    };
-    w
+/// A dual point whose projections are dense, near a vertex, or on a face.
+fn one_dual() -> Numbers {
+    duals(1, &[1.0, 5.0, 60.0])
+}
+
+/// The projections of `theta` under both regularizers. It is first made at most 0.3, so that no cycle
+/// carries much flow.
+fn points(polytope: &(impl Project<Entropy> + Project<Euclidean>), theta: &[f64]) -> [Vec<f64>; 2] {
+    let theta: Vec<f64> = theta.iter().map(|theta| 0.3 - theta.abs()).collect();
+    let mut smooth = vec![0.0; theta.len()];
+    let mut sparse = smooth.clone();
+    polytope.project_weights(&Entropy, &theta, &mut smooth, &mut Workspace::default()).unwrap();
+    polytope.project_weights(&Euclidean, &theta, &mut sparse, &mut Workspace::default()).unwrap();
+    [smooth, sparse]
 }
 
 #[track_caller]
@@ -61,23 +64,25 @@ fn assert_concept(polytope: &(impl Decompose + Membership), concept: &[usize]) {
 }
 
 /// Checks the mixture exactly, and the sampler to six standard errors.
-fn assert_plays(
-    polytope: &(impl Decompose + Membership),
-    w: &[f64],
-    most_terms: usize,
-    rng: &mut Generator,
-) {
+fn assert_plays(polytope: &(impl Decompose + Membership), w: &[f64], most_terms: usize) {
+    let rng = &mut Generator::seed_from_u64(1);
     let (played, mixture) = (polytope.played(w).unwrap(), polytope.decompose(w).unwrap());
     assert!(mixture.terms.len() <= most_terms, "{} terms", mixture.terms.len());
-    mixture.terms.iter().for_each(|(_, concept)| assert_concept(polytope, concept));
+    for (_, concept) in &mixture.terms {
+        assert_concept(polytope, concept);
+    }
     let mut whole = mixture.marginals(w.len());
     assert_close(&whole, &played, 1e-7);
-    mixture.circulation.iter().for_each(|&(edge, amount)| whole[edge] += amount);
+    for &(edge, amount) in &mixture.circulation {
+        whole[edge] += amount;
+    }
     assert_close(&whole, w, 1e-7);
 
     let draws = 2000;
     let samples: Vec<_> = (0..draws).map(|_| (1.0, polytope.sample(w, rng).unwrap())).collect();
-    samples.iter().take(100).for_each(|(_, concept)| assert_concept(polytope, concept));
+    for (_, concept) in samples.iter().take(100) {
+        assert_concept(polytope, concept);
+    }
     for (rate, &p) in Mixture::from_weights(samples).marginals(w.len()).iter().zip(&*played) {
         let error = (p * (1.0 - p)).max(0.0).sqrt() / f64::from(draws).sqrt();
         let allowed = 6.0 * error + if error > 1e-6 { 4.0 / f64::from(draws) } else { 1e-7 };

@@ -1,16 +1,20 @@
 use decompose::polytopes::Paths;
+use strategies::{Case, Cycles, Routes, routes};
 
 use crate::*;
 
-#[test]
-fn mixtures_and_samples_have_the_marginals() {
-    let mut rng = Generator::seed_from_u64(2);
-    for case in 0..400 {
-        let nodes = rng.random_range(2..12);
-        let ends = (0..4 * nodes).map(|_| (rng.random_range(0..nodes), rng.random_range(0..nodes)));
-        let edges: Vec<_> = ends.filter(|(a, b)| case % 2 == 0 || a < b).collect();
-        if let Ok(paths) = Paths::from_edges(&edges, 0, nodes - 1) {
-            assert_plays(&paths, &random_point(&paths, &mut rng), edges.len(), &mut rng);
+fn any_routes() -> impl Strategy<Value = Case<Routes>> {
+    prop_oneof![routes(11, Cycles::Never, one_dual()), routes(11, Cycles::Allowed, one_dual())]
+}
+
+proptest! {
+    #![proptest_config(config(250))]
+
+    #[test]
+    fn mixtures_and_samples_have_the_marginals(case in any_routes()) {
+        let paths = Paths::from_edges(&case.structure.edges, 0, case.structure.target)?;
+        for w in points(&paths, &case.vectors[0]) {
+            assert_plays(&paths, &w, w.len());
         }
     }
 }

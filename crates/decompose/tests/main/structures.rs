@@ -1,67 +1,56 @@
-use decompose::polytopes::{
-    Assignments, ByOracle, Explicit, MSet, Paths, Polytope, Simplex, SpanningTrees,
-};
+use decompose::polytopes::{Assignments, ByOracle, Explicit, MSet, Paths, Simplex, SpanningTrees};
 use decompose::{ToTrellis, Trellis};
+use strategies::{Graph, Pairs, Subsets, assignments, connected, subsets};
 
 use crate::*;
 
-#[test]
-fn assignments_have_the_marginals() {
-    let mut rng = Generator::seed_from_u64(3);
-    for case in 0..120 {
-        let items = rng.random_range(1..10);
-        let slots = items.min(rng.random_range(1..12));
-        let mut pairs: Vec<_> = (0..slots).map(|slot| (slot, items - 1 - slot)).collect();
-        pairs.extend(
-            (0..3 * items).map(|_| (rng.random_range(0..slots), rng.random_range(0..items))),
-        );
-        let set = if case % 2 == 0 {
-            Assignments::new(slots, items)
-        } else {
-            Assignments::from_pairs(slots, items, &pairs)
-        };
-        let set = set.unwrap();
-        assert_plays(&set, &random_point(&set, &mut rng), set.dimension() + items, &mut rng);
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn assignments_have_the_marginals(case in assignments(9, one_dual())) {
+        let Pairs { slots, items, pairs } = case.structure;
+        let set = Assignments::from_pairs(slots, items, &pairs)?;
+        for w in points(&set, &case.vectors[0]) {
+            assert_plays(&set, &w, pairs.len() + items);
+        }
+    }
+
+    #[test]
+    fn trees_have_the_marginals(case in connected(19, 40, one_dual())) {
+        let Graph { nodes, edges } = case.structure;
+        let trees = SpanningTrees::from_edges(nodes, &edges)?;
+        for w in points(&trees, &case.vectors[0]) {
+            assert_plays(&trees, &w, edges.len());
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(12))]
+
+    #[test]
+    fn an_oracle_alone_gives_at_most_d_plus_one_concepts(case in subsets(1..=11, one_dual())) {
+        let Subsets { d, m } = case.structure;
+        let sets = MSet::at_most(d, m)?;
+        for w in points(&sets, &case.vectors[0]) {
+            assert_plays(&ByOracle::new(sets)?, &w, d + 1);
+        }
     }
 }
 
 #[test]
 fn rounding_leaves_whole_permutations() {
-    let mut rng = Generator::seed_from_u64(4);
     let mut thirds = [1.0 / 3.0; 9];
     thirds[4] += 1e-12;
-    assert_plays(&Assignments::new(3, 3).unwrap(), &thirds, 9, &mut rng);
+    assert_plays(&Assignments::new(3, 3).unwrap(), &thirds, 9);
     let large = Assignments::new(50, 50).unwrap();
-    assert_plays(&large, &random_point(&large, &mut rng), 2500, &mut rng);
+    let [smooth, _] = points(&large, &Vec::from_fn(2500, |i| 5.0 * ((i * i) as f64).sin()));
+    assert_plays(&large, &smooth, 2500);
 }
 
 #[test]
-fn trees_have_the_marginals() {
-    let mut rng = Generator::seed_from_u64(5);
-    for _ in 0..200 {
-        let nodes = rng.random_range(1..20);
-        let mut edges: Vec<_> = (1..nodes).map(|node| (node, rng.random_range(0..node))).collect();
-        edges.extend(
-            (0..rng.random_range(1..40))
-                .map(|_| (rng.random_range(0..nodes), rng.random_range(0..nodes))),
-        );
-        let trees = SpanningTrees::from_edges(nodes, &edges).unwrap();
-        assert_plays(&trees, &random_point(&trees, &mut rng), edges.len(), &mut rng);
-    }
-}
-
-#[test]
-fn an_oracle_alone_gives_at_most_d_plus_one_concepts() {
-    let mut rng = Generator::seed_from_u64(6);
-    for d in 1..12 {
-        let sets = MSet::at_most(d, d.div_ceil(2)).unwrap();
-        assert_plays(
-            &ByOracle::new(sets).unwrap(),
-            &random_point(&sets, &mut rng),
-            d + 1,
-            &mut rng,
-        );
-    }
+fn an_oracle_alone_refuses_a_point_outside() {
     let outside = ByOracle::new(Simplex::new(2).unwrap()).unwrap().decompose(&[0.7, 0.7]);
     assert!(matches!(outside, Err(Error::Outside { .. })));
 }

@@ -23,15 +23,18 @@ impl Hessian {
     /// To be called whenever the slopes or the diagonal have changed.
     pub(super) fn prepare(&mut self, pairs: &Pairs) {
         // The constraints are redundant, so each pivot needs a margin above its own rounding.
-        self.diagonal.iter_mut().for_each(|pivot| *pivot *= 1.0 + 1e-13);
+        for pivot in &mut self.diagonal {
+            *pivot *= 1.0 + 1e-13;
+        }
         let (by_slot, by_item) = self.diagonal.split_at(pairs.slots);
         by_item.clone_into(&mut self.pivots);
         pairs.pass::<true>(&self.slopes, by_item, &mut self.pivots, |slot, _| -1.0 / by_slot[slot]);
-        self.pivots
-            .iter_mut()
-            .zip(by_item)
-            .for_each(|(pivot, full)| *pivot = pivot.max(1e-13 * full));
-        self.vectors.iter_mut().for_each(|vector| vector.resize(pairs.items, 0.0));
+        for (pivot, full) in self.pivots.iter_mut().zip(by_item) {
+            *pivot = pivot.max(1e-13 * full);
+        }
+        for vector in &mut self.vectors {
+            vector.resize(pairs.items, 0.0);
+        }
     }
 
     /// Replaces the right-hand side `x` by a solution that leaves every item `settled`, given its
@@ -52,14 +55,17 @@ impl Hessian {
             if (0..pairs.items).all(|item| settled(item, residual[item], pivots[item])) {
                 break;
             }
-            scaled.iter_mut().zip(residual.iter().zip(pivots)).for_each(|(z, (r, p))| *z = r / p);
+            for (z, (r, p)) in scaled.iter_mut().zip(residual.iter().zip(pivots)) {
+                *z = r / p;
+            }
             let energy = dot(residual, scaled);
             let kept = energy / last;
-            direction.iter_mut().zip(&*scaled).for_each(|(p, z)| *p = z + kept * *p);
-            product
-                .iter_mut()
-                .zip(by_item.iter().zip(&*direction))
-                .for_each(|(q, (h, p))| *q = h * p);
+            for (p, z) in direction.iter_mut().zip(&*scaled) {
+                *p = z + kept * *p;
+            }
+            for (q, (h, p)) in product.iter_mut().zip(by_item.iter().zip(&*direction)) {
+                *q = h * p;
+            }
             pairs.pass::<false>(&self.slopes, direction, product, |slot, sum| -sum / by_slot[slot]);
             let length = energy / dot(direction, product);
             if !(length > 0.0 && length.is_finite()) {

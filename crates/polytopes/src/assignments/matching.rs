@@ -46,10 +46,14 @@ impl Matching {
             slot_price[start] += length;
             for (item, reached) in settled.drain(..) {
                 item_price[item] -= length - reached;
-                owner[item].into_iter().for_each(|slot| slot_price[slot] += length - reached);
+                if let Some(slot) = owner[item] {
+                    slot_price[slot] += length - reached;
+                }
                 search.distance[item] = f64::INFINITY;
             }
-            search.frontier.drain(..).for_each(|item| search.distance[item] = f64::INFINITY);
+            for item in search.frontier.drain(..) {
+                search.distance[item] = f64::INFINITY;
+            }
             if pairs.dense {
                 search.distance.fill(f64::INFINITY);
             }
@@ -73,7 +77,9 @@ impl Matching {
     pub(super) fn unusable(&self, pairs: &Pairs) -> Vec<usize> {
         let item_of = |slot: usize| pairs.ends[self.chosen[slot]].1;
         let mut used = vec![false; pairs.items];
-        (0..pairs.slots).for_each(|slot| used[item_of(slot)] = true);
+        for slot in 0..pairs.slots {
+            used[item_of(slot)] = true;
+        }
         let spare = pairs.items;
         let stand_ins =
             (0..spare).map(|item| if used[item] { (spare, item) } else { (item, spare) });
@@ -81,7 +87,9 @@ impl Matching {
         let graph = DiGraph::<(), (), usize>::from_edges(swaps.chain(stand_ins));
         let mut cycle = vec![0; spare + 1];
         for (number, nodes) in kosaraju_scc(&graph).iter().enumerate() {
-            nodes.iter().for_each(|node| cycle[node.index()] = number);
+            for node in nodes {
+                cycle[node.index()] = number;
+            }
         }
         (0..pairs.ends.len())
             .filter(|&i| cycle[item_of(pairs.ends[i].0)] != cycle[pairs.ends[i].1])

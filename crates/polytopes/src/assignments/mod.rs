@@ -1,6 +1,8 @@
 mod dense;
 mod hessian;
 mod matching;
+#[cfg(feature = "matrices")]
+mod matrix;
 mod pairs;
 mod scaling;
 
@@ -14,6 +16,7 @@ use self::pairs::Pairs;
 use self::scaling::Scaling;
 use crate::fingerprint::of_indices;
 use crate::newton::{self, Problem, Rows};
+use crate::offset::without_offset;
 use crate::polytope::{check_dimension, check_summable};
 use crate::project::{Theta, project_separable};
 use crate::{Convergence, Error, Membership, Polytope, Size};
@@ -21,7 +24,8 @@ use crate::{Convergence, Error, Membership, Polytope, Size};
 /// Ways to fill k slots with distinct items out of n ≥ k: rankings, assignments and permutations.
 ///
 /// A component is a (slot, item) **pair**, so its weight is the chance of that item in that slot.
-/// In the polytope each slot's weights sum to 1, and each item's to at most 1.
+/// In the polytope each slot's weights sum to 1, and each item's to at most 1. With the feature
+/// `matrices`, the methods `flatten` and `to_matrix` convert from and to nalgebra's matrices.
 ///
 /// The oracle is the Hungarian method, in O(k²n) time at worst. The projection is a damped Newton
 /// method with conjugate gradients, which converges near a vertex too, where Sinkhorn's stalls. A
@@ -125,7 +129,8 @@ impl Polytope for Assignments {
     /// The pairs come in the order of their slots.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         check_summable(cost, self.dimension())?;
-        Ok(Matching::cheapest(&self.pairs, cost).ok_or(UNFILLED)?.chosen)
+        let cost = without_offset(self.size(), cost, &self.unusable);
+        Ok(Matching::cheapest(&self.pairs, &cost).ok_or(UNFILLED)?.chosen)
     }
 
     fn fingerprint(&self) -> Result<u64, Error> {
@@ -158,11 +163,12 @@ impl Problem for Assignments {
     fn reduce(&self, top: f64, dual: &mut [f64], y: &mut [f64]) {
         // A slot that is far off as a whole would drown the items' prices.
         let mut highest = vec![f64::MIN; self.slots()];
-        self.pairs()
-            .iter()
-            .zip(&*dual)
-            .for_each(|(&(slot, _), &x)| highest[slot] = highest[slot].max(x));
-        self.pairs().iter().zip(&mut *dual).for_each(|(&(slot, _), x)| *x -= highest[slot]);
+        for (&(slot, _), &x) in self.pairs().iter().zip(&*dual) {
+            highest[slot] = highest[slot].max(x);
+        }
+        for (&(slot, _), x) in self.pairs().iter().zip(&mut *dual) {
+            *x -= highest[slot];
+        }
         let cost: Vec<f64> = dual.iter().map(|dual| top - dual).collect();
         let Some(best) = Matching::cheapest(&self.pairs, &cost) else { return };
         y.copy_from_slice(&best.prices);
@@ -170,8 +176,12 @@ impl Problem for Assignments {
         for (dual, &(slot, item)) in dual.iter_mut().zip(self.pairs()) {
             *dual = (*dual + (y[slot] + y[self.slots() + item])).min(top);
         }
-        best.chosen.iter().for_each(|&i| dual[i] = top);
-        y.iter_mut().zip(highest).for_each(|(y, highest)| *y -= highest);
+        for &i in &best.chosen {
+            dual[i] = top;
+        }
+        for (y, highest) in y.iter_mut().zip(highest) {
+            *y -= highest;
+        }
     }
 
     fn shortcut(

@@ -23,7 +23,9 @@ pub(crate) struct Pairs {
 impl Pairs {
     pub(super) fn new(slots: usize, items: usize, ends: Vec<(usize, usize)>) -> Self {
         let mut by_slot = vec![Vec::new(); slots];
-        ends.iter().enumerate().for_each(|(i, &(slot, item))| by_slot[slot].push((item, i)));
+        for (i, &(slot, item)) in ends.iter().enumerate() {
+            by_slot[slot].push((item, i));
+        }
         let dense = ends
             .iter()
             .copied()
@@ -64,7 +66,9 @@ impl Pairs {
         let value = |i: usize| if SQUARED { values[i] * values[i] } else { values[i] };
         for (slot, pairs) in self.by_slot.iter().enumerate() {
             let factor = factor(slot, pairs.iter().map(|&(item, i)| value(i) * x[item]).sum());
-            pairs.iter().for_each(|&(item, i)| sums[item] += factor * value(i));
+            for &(item, i) in pairs {
+                sums[item] += factor * value(i);
+            }
         }
     }
 
@@ -81,7 +85,7 @@ impl Pairs {
 impl Rows for Pairs {
     type Factor = (Hessian, Scaling);
 
-    fn worth(&self) -> usize {
+    fn factoring_cost(&self) -> usize {
         0
     }
 
@@ -118,10 +122,10 @@ impl Rows for Pairs {
         self.add_sums(w, excess);
     }
 
-    fn factor(&self, slopes: &[f64], damping: &[f64], (hessian, _): &mut Self::Factor) -> bool {
-        slopes.clone_into(&mut hessian.slopes);
+    fn factor(&self, slopes: Vec<f64>, damping: &[f64], (hessian, _): &mut Self::Factor) -> bool {
         damping.clone_into(&mut hessian.diagonal);
-        self.add_sums(slopes, &mut hessian.diagonal);
+        self.add_sums(&slopes, &mut hessian.diagonal);
+        hessian.slopes = slopes;
         hessian.prepare(self);
         true
     }

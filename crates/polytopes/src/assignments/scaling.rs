@@ -45,7 +45,9 @@ impl Scaling {
         let Self { hessian, tops, a, b, .. } = self;
         let rows = w.chunks_mut(n).zip(hessian.slopes.chunks(n)).zip(&*a);
         vectorized!(_simd => for ((w, k), a) in rows {
-            w.iter_mut().zip(k).zip(&*b).for_each(|((w, k), b)| *w = k * a * b);
+            for ((w, k), b) in w.iter_mut().zip(k).zip(&*b) {
+                *w = k * a * b;
+            }
         });
         vector::ln(a);
         vector::ln(b);
@@ -58,7 +60,10 @@ impl Scaling {
                 }
             });
         }
-        (0..n).for_each(|k| (by_slot[k], by_item[k]) = (a[k] - tops[k], by_item[k] + b[k]));
+        for k in 0..n {
+            by_slot[k] = a[k] - tops[k];
+            by_item[k] += b[k];
+        }
         Some(convergence)
     }
 
@@ -101,7 +106,9 @@ impl Scaling {
                 return Some(Convergence { residual, iterations });
             }
             if sinkhorn {
-                self.b.iter_mut().zip(&self.excess).for_each(|(b, excess)| *b /= 1.0 + excess);
+                for (b, excess) in self.b.iter_mut().zip(&self.excess) {
+                    *b /= 1.0 + excess;
+                }
                 let last = std::mem::replace(&mut residual, self.evaluate(pairs)?);
                 sinkhorn = residual <= 0.1 * last;
             } else {
@@ -121,7 +128,9 @@ impl Scaling {
             a[slot] = sum.recip();
             a[slot]
         });
-        excess.iter_mut().zip(&*b).for_each(|(excess, b)| *excess = *excess * b - 1.0);
+        for (excess, b) in excess.iter_mut().zip(&*b) {
+            *excess = *excess * b - 1.0;
+        }
         Some(Summary::of(excess).magnitude())
     }
 
@@ -136,13 +145,19 @@ impl Scaling {
         let mut step: Vec<f64> = items().map(|(g, b)| -g / b).collect();
         let goal = Hessian::goal(residual).max(0.5 * tolerance);
         hessian.solve(pairs, &mut step, |item, residual, _| (residual * b[item]).abs() <= goal);
-        step.iter_mut().zip(&*b).for_each(|(step, b)| *step /= b);
+        for (step, b) in step.iter_mut().zip(&*b) {
+            *step /= b;
+        }
 
         let (start, before) = (b.clone(), dot(excess, &step));
         for length in [1.0, 0.5, 0.25, 0.1] {
-            self.b.iter_mut().zip(&step).for_each(|(b, step)| *b = length * step);
+            for (b, step) in self.b.iter_mut().zip(&step) {
+                *b = length * step;
+            }
             vector::exp(&mut self.b);
-            self.b.iter_mut().zip(&start).for_each(|(b, start)| *b *= start);
+            for (b, start) in self.b.iter_mut().zip(&start) {
+                *b *= start;
+            }
             let residual = self.evaluate(pairs)?;
             if residual <= tolerance || dot(&self.excess, &step) <= -0.4 * before {
                 return Some(residual);

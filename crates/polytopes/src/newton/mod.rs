@@ -2,28 +2,51 @@
 //!
 //! The answer has the dual point θ + A′y, for multipliers y that minimize a convex function whose
 //! gradient is the excess Aw − b and whose Hessian is A diag(slopes) A′. A damped Newton method
-//! finds them. This file chooses where it starts; [`solver`] takes the steps.
+//! finds them. [`dual`] states that problem for argmin, [`solver`] takes the steps, and this file
+//! chooses where they start.
+//!
+//! Near a vertex, neither argmin's L-BFGS nor Sinkhorn's method reaches 1e-9. These measures make
+//! Newton's method dependable there:
+//!
+//! | Measure | Reason |
+//! |---|---|
+//! | Each row is damped by its own imbalance | Nodes far from balance do not slow the others |
+//! | Last round's factor predicts the potentials before any `exp` | It undoes exactly the part of a step that is a potential |
+//! | A factor is kept, and corrected as in L-BFGS, while that cuts the residual fivefold for less than a new one costs | Solving is much cheaper than factoring |
+//! | A clipped weight keeps a slope that fades with the residual | Otherwise the Euclidean projection needs a step for each edge of the longest route |
+//! | The line search uses the derivative | Differences of the objective drown in rounding |
+//! | Weights grow linearly above a ceiling | No overflow, and no step leaves the regularizer's domain |
+//! | A cold start subtracts the prices of a best concept, and on routes spreads each detour's deficit along it | Spreads of 1e300 nats converge like small ones |
+//! | As a last resort, the input is scaled down and back up | It needs no knowledge of the structure |
 
+mod dual;
 mod point;
 mod secants;
 mod solver;
 #[cfg(feature = "constraints")]
 mod sparse;
+mod state;
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bregman::vector::Summary;
 use bregman::{Family, Separable};
 
-use self::solver::{Newton, State};
+use self::dual::Dual;
+use self::solver::{Outcome, minimize};
 #[cfg(feature = "constraints")]
 pub(crate) use self::sparse::SparseRows;
+use self::state::State;
+use crate::offset::without_offset;
 use crate::project::{Theta, check_arguments};
 use crate::{Convergence, Error, Polytope, Workspace};
 
 pub(crate) const DEFAULT_TOLERANCE: f64 = 1e-9;
 /// Dual values up to this size need no special start.
 const MILD: f64 = 32.0;
+/// A warm start that is off by nearly a whole unit of weight is worse than a cold one.
+const WORST_WARM_RESIDUAL: f64 = 0.7;
 
 pub(crate) fn check_tolerance(tolerance: f64) -> Result<f64, Error> {
     let fits = (1e-14..=DEFAULT_TOLERANCE).contains(&tolerance);
@@ -43,7 +66,7 @@ pub(crate) trait Rows {
     type Factor: Clone + Default + Send + Sync + 'static;
 
     /// How many steps with an old factor cost as much as a new one; 0 if none is worth keeping.
-    fn worth(&self) -> usize;
+    fn factoring_cost(&self) -> usize;
 
     /// A number that no other constraints in this process have.
     fn identity(&self) -> u64;
@@ -61,7 +84,7 @@ pub(crate) trait Rows {
     fn excess(&self, w: &[f64], excess: &mut [f64]);
 
     /// Prepares to solve with A diag(`slopes`) A′ + diag(`damping`); false if rounding spoils that.
-    fn factor(&self, slopes: &[f64], damping: &[f64], factor: &mut Self::Factor) -> bool;
+    fn factor(&self, slopes: Vec<f64>, damping: &[f64], factor: &mut Self::Factor) -> bool;
 
     /// Replaces the right-hand side `x` by the solution.
     fn solve(&self, factor: &mut Self::Factor, x: &mut [f64]);
@@ -84,7 +107,7 @@ pub(crate) trait Problem: Polytope {
 
     fn rows(&self) -> &Self::Rows;
 
-    /// The components that are in no concept.
+    /// The components that are in no concept, in increasing order.
     fn unusable(&self) -> &[usize];
 
     fn tolerance(&self) -> f64;
@@ -109,15 +132,34 @@ pub(crate) trait Problem: Polytope {
 pub(crate) fn project<P: Problem, R: Separable>(
     problem: &P,
     regularizer: &R,
-    mut theta: Theta,
+    theta: Theta,
     w: &mut [f64],
     workspace: &mut Workspace,
 ) -> Result<Convergence, Error> {
     bregman::Error::check_length(&theta, problem.dimension())?;
     bregman::Error::check_length(w, problem.dimension())?;
+    let Cow::Owned(mut centered) = without_offset(problem.size(), &theta, problem.unusable())
+    else {
+        return project_centered(problem, regularizer, theta, w, workspace);
+    };
+    let convergence =
+        project_centered(problem, regularizer, Theta::Replaced(&mut centered), w, workspace)?;
+    if let Theta::Replaced(theta) = theta {
+        theta.copy_from_slice(&centered);
+    }
+    Ok(convergence)
+}
+
+fn project_centered<P: Problem, R: Separable>(
+    problem: &P,
+    regularizer: &R,
+    mut theta: Theta,
+    w: &mut [f64],
+    workspace: &mut Workspace,
+) -> Result<Convergence, Error> {
     let trend = workspace.take_trend();
     let state = workspace.state::<State<<P::Rows as Rows>::Factor>>();
-    let warm = state.adopt(problem.rows().identity(), theta.len(), problem.rows().count());
+    let warm = state.prepare(problem.rows(), theta.len());
     let trend = if warm { trend } else { 0.0 };
     if R::FAMILY == Family::Entropy
         && let Some(convergence) =
@@ -128,44 +170,95 @@ pub(crate) fn project<P: Problem, R: Separable>(
     let summary = check_arguments(&theta, w, problem.dimension())?;
     // In a hull no weight exceeds 1. Around a cycle, one may.
     let ceiling = if problem.is_hull() { 2.0 } else { 1e6 };
-    let mut newton = Newton::new(problem.rows(), regularizer, state, ceiling);
-    let load = |dual: &mut [f64]| {
-        dual.copy_from_slice(&theta);
-        problem.unusable().iter().for_each(|&i| dual[i] = f64::NEG_INFINITY);
-    };
+    let dual = Dual { rows: problem.rows(), regularizer, ceiling };
+    let mut attempts = Attempts { problem, theta: &theta, dual, state, iterations: 0 };
 
-    let tolerance = problem.tolerance();
-    let mut converged = false;
-    if warm || P::REDUCES || summary.magnitude() <= MILD {
-        newton.start_warm(load, trend);
-        // A start that is off by nearly a whole unit of weight is worse than a cold one.
-        converged = (newton.residual() <= 0.7 || !P::REDUCES) && newton.run(tolerance, 40);
-    }
-    if !converged {
+    let promising = warm || P::REDUCES || summary.magnitude() <= MILD;
+    let mut failure = None;
+    if !(promising && attempts.solve_warm(trend).map_err(Error::custom)?) {
         check_feasible(problem, &theta)?;
-        let reduced = |dual: &mut [f64], y: &mut [f64]| {
-            load(dual);
-            problem.reduce(regularizer.dual(1.0), dual, y);
-        };
-        newton.start_cold(reduced);
-        converged = newton.run(tolerance, 100);
-        if !converged {
-            newton.start_cold(reduced);
-            converged = anneal(&mut newton, tolerance);
+        failure = attempts.solve_cold().map_err(Error::custom)?.failure;
+    }
+    let iterations = attempts.iterations;
+    let point = &state.point;
+    if let Some(reason) = failure {
+        return Err(Error::NotConverged { reason, residual: point.residual, iterations });
+    }
+    if point.heaviest > ceiling {
+        let component = point.w.iter().take_while(|&&w| w <= ceiling).count();
+        return Err(Error::Unbounded { component });
+    }
+    if let Theta::Replaced(theta) = theta {
+        let floor = regularizer.dual(0.0);
+        for (theta, dual) in theta.iter_mut().zip(&point.dual) {
+            *theta = dual.max(floor);
         }
     }
-    newton.finish(converged, theta, w)
+    w.copy_from_slice(&point.w);
+    state.solved = true;
+    Ok(Convergence { residual: point.residual, iterations })
 }
 
-/// Solves the problem scaled down to a mild size, then scales it back up in stages.
-fn anneal<A: Rows, R: Separable>(newton: &mut Newton<'_, A, R>, tolerance: f64) -> bool {
-    let stages = (newton.magnitude() / MILD).log(4.0).ceil().clamp(0.0, 510.0) as i32;
-    newton.scale(0.25f64.powi(stages));
-    for _ in 0..stages {
-        newton.run(1e-3, 100);
-        newton.scale(4.0);
+/// The runs of the solver for one projection, from the cheapest start to the most dependable.
+struct Attempts<'a, P: Problem, R> {
+    problem: &'a P,
+    theta: &'a [f64],
+    dual: Dual<'a, P::Rows, R>,
+    state: &'a mut State<<P::Rows as Rows>::Factor>,
+    /// The total of all runs so far.
+    iterations: usize,
+}
+
+impl<P: Problem, R: Separable> Attempts<'_, P, R> {
+    /// Starts from the last multipliers times `trend`, and tells whether that led to the solution.
+    fn solve_warm(&mut self, trend: f64) -> Result<bool, argmin::core::Error> {
+        self.state.start_warm(&self.dual, |dual| load(self.problem, self.theta, dual), trend)?;
+        if P::REDUCES && self.state.point.residual > WORST_WARM_RESIDUAL {
+            return Ok(false);
+        }
+        Ok(self.run(self.problem.tolerance(), 40)?.failure.is_none())
     }
-    newton.run(tolerance, 500)
+
+    /// Starts from the prices of a best concept. If that fails, it solves the problem scaled down to
+    /// a mild size, and then scales it back up in stages.
+    fn solve_cold(&mut self) -> Result<Outcome, argmin::core::Error> {
+        self.start_cold()?;
+        let outcome = self.run(self.problem.tolerance(), 100)?;
+        if outcome.failure.is_none() {
+            return Ok(outcome);
+        }
+        self.start_cold()?;
+        let finite = self.state.point.dual.iter().filter(|dual| dual.is_finite());
+        let magnitude = finite.fold(0.0, |most, dual| dual.abs().max(most));
+        let stages = (magnitude / MILD).log(4.0).ceil().clamp(0.0, 510.0) as i32;
+        self.state.scale(&self.dual, 0.25f64.powi(stages))?;
+        for _ in 0..stages {
+            self.run(1e-3, 100)?;
+            self.state.scale(&self.dual, 4.0)?;
+        }
+        self.run(self.problem.tolerance(), 500)
+    }
+
+    fn start_cold(&mut self) -> Result<(), argmin::core::Error> {
+        self.state.start_cold(&self.dual, |dual, y| {
+            load(self.problem, self.theta, dual);
+            self.problem.reduce(self.dual.regularizer.dual(1.0), dual, y);
+        })
+    }
+
+    fn run(&mut self, tolerance: f64, limit: u64) -> Result<Outcome, argmin::core::Error> {
+        let outcome = minimize(&self.dual, self.state, tolerance, limit)?;
+        self.iterations += outcome.iterations;
+        Ok(outcome)
+    }
+}
+
+/// Copies `theta` to `dual`, and holds at 0 the weights of the components that are in no concept.
+fn load(problem: &impl Problem, theta: &[f64], dual: &mut [f64]) {
+    dual.copy_from_slice(theta);
+    for &i in problem.unusable() {
+        dual[i] = f64::NEG_INFINITY;
+    }
 }
 
 /// Checks that some concept avoids every component whose weight is held at 0.

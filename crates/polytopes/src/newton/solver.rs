@@ -1,314 +1,218 @@
-use argmin::core::{Executor, IterState, KV, Problem, Solver, State as _, TerminationReason};
+//! The damped Newton method on the multipliers, as an argmin solver.
+
+use argmin::core::{
+    Error, Executor, Hessian, IterState, KV, Problem, Solver, State as _, TerminationReason,
+};
 use bregman::Separable;
 use bregman::vector::dot;
 
 use super::Rows;
-use super::point::Point;
-use super::secants::Secants;
-use crate::project::Theta;
-use crate::{Convergence, Error};
+use super::dual::Dual;
+use super::state::State;
+use crate::Termination;
 
 /// The first trust radius: how far damping lets a multiplier move in one step.
-const RADIUS: f64 = 100.0;
+const FIRST_RADIUS: f64 = 100.0;
 /// Damping that holds a multiplier still.
 const PINNED: f64 = 1e30;
+/// A step is fast if it leaves at most this share of the residual.
+const FAST: f64 = 0.2;
+/// How often the line search may halve a step.
+const HALVINGS: i32 = 50;
 
-/// What is kept in the workspace between projections.
-#[derive(Clone, Default)]
-pub(super) struct State<F> {
-    /// The identity of the constraints whose solution `point` is.
-    solved: Option<u64>,
-    owner: u64,
-    point: Point,
-    trial: Point,
-    direction: Vec<f64>,
-    step: Vec<f64>,
-    factor: F,
-    factored: bool,
-    secants: Secants,
+/// How a run of the solver ended.
+#[derive(Clone, Copy)]
+pub(super) struct Outcome {
+    /// Why it gave up, unless it reached the tolerance.
+    pub(super) failure: Option<Termination>,
+    pub(super) iterations: usize,
 }
 
-impl<F: Default> State<F> {
-    /// Readies the buffers for some constraints, and tells whether they hold their last solution.
-    pub(super) fn adopt(&mut self, identity: u64, d: usize, rows: usize) -> bool {
-        let warm = self.solved.take() == Some(identity);
-        if !warm {
-            let [point, trial] = [(); 2].map(|()| Point::new(d, rows));
-            let [direction, step] = [(); 2].map(|()| vec![0.0; rows]);
-            *self = Self { owner: identity, point, trial, direction, step, ..Self::default() };
-        }
-        warm
-    }
-
-    /// Lets another method start from the last multipliers times `trend`, and keeps those it finds.
-    pub(super) fn try_shortcut(
-        &mut self,
-        trend: f64,
-        shortcut: impl FnOnce(&mut [f64], &mut F) -> Option<Convergence>,
-    ) -> Option<Convergence> {
-        self.step.iter_mut().zip(&self.point.y).for_each(|(y, last)| *y = trend * last);
-        let convergence = shortcut(&mut self.step, &mut self.factor)?;
-        std::mem::swap(&mut self.point.y, &mut self.step);
-        (self.solved, self.factored) = (Some(self.owner), false);
-        Some(convergence)
-    }
+/// Takes at most `limit` steps from the point in `state`, until the residual is within `tolerance`.
+pub(super) fn minimize<A: Rows, R: Separable>(
+    dual: &Dual<A, R>,
+    state: &mut State<A::Factor>,
+    tolerance: f64,
+    limit: u64,
+) -> Result<Outcome, Error> {
+    let solver = Newton { state, radius: FIRST_RADIUS, tolerance };
+    // If any crate in the build turns on argmin's `ctrlc`, it would take over the process's handler.
+    let executor = Executor::new(dual, solver).ctrlc(false);
+    let progress = executor.configure(|progress| progress.max_iters(limit)).run()?.state;
+    let failure = match progress.get_termination_reason() {
+        Some(TerminationReason::SolverConverged) => None,
+        Some(TerminationReason::MaxItersReached) => Some(Termination::IterationLimit),
+        _ => Some(Termination::Stalled),
+    };
+    Ok(Outcome { failure, iterations: progress.get_iter() as usize })
 }
 
-/// The damped Newton method on the multipliers.
-pub(super) struct Newton<'a, A: Rows, R> {
-    rows: &'a A,
-    regularizer: &'a R,
-    state: &'a mut State<A::Factor>,
-    ceiling: f64,
+struct Newton<'a, F> {
+    state: &'a mut State<F>,
     radius: f64,
     tolerance: f64,
-    iterations: usize,
 }
 
-impl<'a, A: Rows, R: Separable> Newton<'a, A, R> {
-    pub(super) fn new(
-        rows: &'a A,
-        regularizer: &'a R,
-        state: &'a mut State<A::Factor>,
-        ceiling: f64,
-    ) -> Self {
-        Self { rows, regularizer, state, ceiling, radius: RADIUS, tolerance: 0.0, iterations: 0 }
+/// argmin's record of a run. Its cost is the residual.
+type Progress = IterState<(), (), (), (), (), f64>;
+
+impl<'d, A: Rows, R: Separable> Solver<&'d Dual<'d, A, R>, Progress> for Newton<'_, A::Factor> {
+    fn name(&self) -> &str {
+        "damped dual Newton"
     }
 
-    pub(super) fn residual(&self) -> f64 {
-        self.state.point.residual
+    fn init(
+        &mut self,
+        problem: &mut Problem<&'d Dual<'d, A, R>>,
+        progress: Progress,
+    ) -> Result<(Progress, Option<KV>), Error> {
+        Ok((self.report(dual_of(problem)?, progress), None))
     }
 
-    /// The largest finite dual value, in absolute terms.
-    pub(super) fn magnitude(&self) -> f64 {
-        let finite = self.state.point.dual.iter().filter(|dual| dual.is_finite());
-        finite.fold(0.0, |most, dual| dual.abs().max(most))
+    fn next_iter(
+        &mut self,
+        problem: &mut Problem<&'d Dual<'d, A, R>>,
+        progress: Progress,
+    ) -> Result<(Progress, Option<KV>), Error> {
+        let dual = dual_of(problem)?;
+        if self.step_with_old_factor(dual)? || self.step_with_new_factor(dual)? {
+            return Ok((self.report(dual, progress), None));
+        }
+        // There was no way down. The last thing to try is the strongest damping.
+        self.state.factored = false;
+        if self.radius > 1.0 {
+            self.radius = 1.0;
+            return Ok((self.report(dual, progress), None));
+        }
+        Ok((progress.terminate_with(TerminationReason::SolverExit("stalled".into())), None))
+    }
+}
+
+/// The problem itself. Calls through argmin's wrapper would each be counted in a hash map, which
+/// shows in the time of a small projection.
+fn dual_of<'d, D>(problem: &Problem<&'d D>) -> Result<&'d D, Error> {
+    problem.problem.ok_or_else(|| Error::msg("the executor holds no problem"))
+}
+
+impl<F: Default> Newton<'_, F> {
+    /// Tells argmin the residual, and ends the run if that is within the tolerance.
+    fn report(&self, dual: &Dual<impl Rows, impl Separable>, progress: Progress) -> Progress {
+        let progress = progress.cost(self.state.point.residual);
+        if dual.is_solved(&self.state.point, self.tolerance) {
+            return progress.terminate_with(TerminationReason::SolverConverged);
+        }
+        progress
     }
 
-    /// Starts from the θ that `load` writes, with the last multipliers times `trend`.
-    pub(super) fn start_warm(&mut self, load: impl Fn(&mut [f64]), trend: f64) {
-        let State { point: last, trial: point, direction, factor, factored, secants, .. } =
-            &mut *self.state;
-        load(&mut point.w);
-        point.y.iter_mut().zip(&last.y).for_each(|(y, last)| *y = trend * last);
-        self.rows.spread(&point.y, &point.w, &mut point.dual);
-        point.evaluate(self.rows, self.regularizer, self.ceiling);
-        let predict = *factored;
+    /// Takes full steps with the last factor, and tells whether together they were fast.
+    fn step_with_old_factor(
+        &mut self,
+        dual: &Dual<impl Rows<Factor = F>, impl Separable>,
+    ) -> Result<bool, Error> {
+        if !self.state.factored {
+            return Ok(false);
+        }
+        let goal = FAST * self.state.point.residual;
+        for _ in 0..steps_per_factor(dual.rows) {
+            self.set_up_equations(dual);
+            self.solve_for_direction(dual.rows);
+            self.state.try_step(dual, 1.0)?;
+            // The objective falls, but the worst row may get worse for a while.
+            let tolerable = self.state.trial.residual < 3.0 * self.state.point.residual;
+            if !(tolerable && self.trial_descends(dual)) {
+                return Ok(false);
+            }
+            self.accept_step(dual.rows);
+            if self.has_reached(dual, goal) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Factors the Hessian and searches along Newton's direction. Tells whether that led down.
+    fn step_with_new_factor(
+        &mut self,
+        dual: &Dual<impl Rows<Factor = F>, impl Separable>,
+    ) -> Result<bool, Error> {
+        self.set_up_equations(dual);
+        let State { point, step: damping, factor, secants, .. } = &mut *self.state;
+        let goal = FAST * point.residual;
         secants.clear();
-        if predict {
-            // Linearized at the last solution, the excess shows the part of the change in θ that
-            // multipliers undo exactly. Exponentiating first would hide it.
-            let change = point.dual.iter().zip(&last.dual).zip(&last.slopes);
-            for (w, ((new, old), slope)) in last.w.iter_mut().zip(change) {
-                *w += if *slope > 0.0 && new.is_finite() { slope * (new - old) } else { 0.0 };
+        if !dual.rows.factor(dual.hessian(point)?.slopes, damping, factor) {
+            return Ok(false);
+        }
+        self.solve_for_direction(dual.rows);
+        for halvings in 0..HALVINGS {
+            let length = 0.5f64.powi(halvings);
+            self.state.try_step(dual, length)?;
+            if self.trial_descends(dual) {
+                self.accept_step(dual.rows);
+                let full = halvings == 0;
+                let correctable = full && steps_per_factor(dual.rows) > 1;
+                self.state.factored = correctable || self.has_reached(dual, goal);
+                let growth = if full { 2.0 } else { length };
+                self.radius = (growth * self.radius).clamp(1.0, 1e15);
+                return Ok(true);
             }
-            self.rows.excess(&last.w, direction);
-            direction.iter_mut().for_each(|excess| *excess = -*excess);
-            self.rows.solve(factor, direction);
         }
-        self.accept();
-        if predict {
-            self.try_step(1.0);
-            if self.state.trial.residual < self.residual() {
-                self.accept();
-            }
-        }
+        Ok(false)
     }
 
-    /// Starts from the dual point and the multipliers that `load` writes; the latter begin at 0.
-    pub(super) fn start_cold(&mut self, load: impl Fn(&mut [f64], &mut [f64])) {
-        let point = &mut self.state.point;
-        point.y.fill(0.0);
-        load(&mut point.dual, &mut point.y);
-        self.scale(1.0);
-    }
-
-    /// Multiplies θ, and the multipliers with it.
-    pub(super) fn scale(&mut self, factor: f64) {
-        let point = &mut self.state.point;
-        point.dual.iter_mut().chain(&mut point.y).for_each(|value| *value *= factor);
-        point.evaluate(self.rows, self.regularizer, self.ceiling);
-        (self.state.factored, self.radius) = (false, RADIUS);
-    }
-
-    /// Takes at most `limit` steps, and tells whether they reached the tolerance.
-    pub(super) fn run(&mut self, tolerance: f64, limit: u64) -> bool {
-        self.tolerance = tolerance;
-        let executor = Executor::new((), &mut *self).configure(|state| state.max_iters(limit));
-        executor.run().is_ok() && self.converged(&self.state.point)
-    }
-
-    /// Hands out the solution, and keeps it as the next start.
-    pub(super) fn finish(
-        self,
-        converged: bool,
-        theta: Theta,
-        w: &mut [f64],
-    ) -> Result<Convergence, Error> {
-        let (point, iterations) = (&self.state.point, self.iterations);
-        if converged && point.heaviest > self.ceiling {
-            let component = point.w.iter().take_while(|&&w| w <= self.ceiling).count();
-            return Err(Error::Unbounded { component });
-        }
-        if !converged {
-            return Err(Error::NotConverged { residual: point.residual, iterations });
-        }
-        if let Theta::Replaced(theta) = theta {
-            let floor = self.regularizer.dual(0.0);
-            theta.iter_mut().zip(&point.dual).for_each(|(theta, dual)| *theta = dual.max(floor));
-        }
-        w.copy_from_slice(&point.w);
-        self.state.solved = Some(self.state.owner);
-        Ok(Convergence { residual: point.residual, iterations })
-    }
-
-    fn converged(&self, point: &Point) -> bool {
-        // Heavy circulation cannot be balanced beyond its own rounding.
-        point.residual <= self.tolerance.max(1e-14 * point.heaviest.min(self.ceiling))
-    }
-
-    fn accept(&mut self) {
-        std::mem::swap(&mut self.state.point, &mut self.state.trial);
-    }
-
-    /// Evaluates, as the trial point, `length` times the direction, cut off at the multipliers' bounds.
-    fn try_step(&mut self, length: f64) {
-        let State { point, trial, direction, step, .. } = &mut *self.state;
-        let equalities = self.rows.equalities();
-        for (row, (step, y)) in step.iter_mut().zip(&mut trial.y).enumerate() {
-            let room = if row < equalities { f64::INFINITY } else { -point.y[row] };
-            *step = (length * direction[row]).min(room);
-            *y = point.y[row] + *step;
-        }
-        self.rows.spread(step, &point.dual, &mut trial.dual);
-        trial.evaluate(self.rows, self.regularizer, self.ceiling);
-    }
-
-    /// Sets the direction to Newton's, from a new factor or from the last one.
-    fn aim(&mut self, refactor: bool) -> bool {
-        let State { point, direction, step: damping, factor, factored, secants, .. } =
-            &mut *self.state;
-        let r = self.regularizer;
-        // Weights below this are left where they are.
-        let least = r.slope(1e-4 * self.tolerance.min(1e-9)).min(1e-13);
-        let equalities = self.rows.equalities();
+    /// Writes the right-hand side of Newton's equations to `direction`, and their damping to `step`.
+    fn set_up_equations(&mut self, dual: &Dual<impl Rows, impl Separable>) {
+        let State { point, direction, step: damping, .. } = &mut *self.state;
+        // Weights whose slope is below this are left where they are.
+        let least_damping = dual.regularizer.slope(1e-4 * self.tolerance.min(1e-9)).min(1e-13);
+        let equalities = dual.rows.equalities();
         for (row, &excess) in point.excess.iter().enumerate() {
             // A slack row whose multiplier is near its bound goes straight there. Left free, it would
             // cut every step short and never arrive.
             let free = row < equalities || point.y[row] < excess;
             direction[row] = if free { -excess } else { 0.0 };
             // Damping each row by its own excess keeps the far rows from slowing the near ones.
-            damping[row] = if free { excess.abs() / self.radius + least } else { PINNED };
+            damping[row] = if free { excess.abs() / self.radius + least_damping } else { PINNED };
         }
-        if refactor {
-            point.soften(r);
-            *factored = self.rows.factor(&point.slopes, damping, factor);
-            secants.clear();
+    }
+
+    fn solve_for_direction(&mut self, rows: &impl Rows<Factor = F>) {
+        let State { point, direction, factor, secants, .. } = &mut *self.state;
+        secants.solve(direction, |x| rows.solve(factor, x));
+        for (row, change) in direction.iter_mut().enumerate().skip(rows.equalities()) {
+            if point.y[row] >= point.excess[row] {
+                *change = -point.y[row];
+            }
         }
-        if *factored {
-            secants.solve(direction, |x| self.rows.solve(factor, x));
-        }
-        for row in (equalities..direction.len()).filter(|&row| point.y[row] >= point.excess[row]) {
-            direction[row] = -point.y[row];
-        }
-        *factored
     }
 
     /// Whether the trial point lowers the objective.
     ///
     /// The derivative along the step decides, since differences of the objective drown in rounding.
     /// Weights are convex in the dual values, so it may end a little above 0.
-    fn descends(&self) -> bool {
+    fn trial_descends(&self, dual: &Dual<impl Rows, impl Separable>) -> bool {
         let State { point, trial, step, .. } = &*self.state;
-        let (before, after) = (dot(&point.excess, step), dot(&trial.excess, step));
-        let finite = trial.residual.is_finite();
-        self.converged(trial) || (finite && before < 0.0 && after <= -0.4 * before)
+        let slope_before = dot(&point.excess, step);
+        let slope_after = dot(&trial.excess, step);
+        let downhill = slope_before < 0.0 && slope_after <= -0.4 * slope_before;
+        dual.is_solved(trial, self.tolerance) || (trial.residual.is_finite() && downhill)
     }
 
-    /// How many steps an old factor gets to cut the residual fivefold. Secants do not fit bounds.
-    fn patience(&self) -> usize {
-        let worth = self.rows.worth();
-        if self.rows.equalities() == self.rows.count() { worth } else { worth.min(1) }
+    fn has_reached(&self, dual: &Dual<impl Rows, impl Separable>, residual: f64) -> bool {
+        dual.is_solved(&self.state.point, self.tolerance.max(residual))
     }
 
-    /// Accepts the trial point, and learns from the step.
-    fn advance(&mut self) {
-        if self.patience() > 1 {
+    /// Moves to the trial point, and corrects the factor by what the step has shown.
+    fn accept_step(&mut self, rows: &impl Rows) {
+        if steps_per_factor(rows) > 1 {
             let State { point, trial, step, secants, .. } = &mut *self.state;
             secants.record(step, &point.excess, &trial.excess);
         }
-        self.accept();
-    }
-
-    /// Goes on with the old factor; true if that has cut the residual fivefold.
-    fn coast(&mut self) -> bool {
-        let goal = 0.2 * self.residual();
-        for _ in 0..self.patience() {
-            self.aim(false);
-            self.try_step(1.0);
-            // The objective falls, but the worst row may get worse for a while.
-            if !(self.descends() && self.state.trial.residual < 3.0 * self.residual()) {
-                return false;
-            }
-            self.advance();
-            if self.residual() <= goal || self.converged(&self.state.point) {
-                return true;
-            }
-        }
-        false
-    }
-
-    /// One Newton step; false if there is no way down.
-    fn step(&mut self) -> bool {
-        self.iterations += 1;
-        if self.state.factored && self.coast() {
-            return true;
-        }
-        if self.aim(true) {
-            let residual = self.residual();
-            for length in (0..50).map(|halvings| 0.5f64.powi(halvings)) {
-                self.try_step(length);
-                if self.descends() {
-                    self.advance();
-                    let fast =
-                        self.converged(&self.state.point) || self.residual() <= 0.2 * residual;
-                    self.state.factored = fast || (length == 1.0 && self.patience() > 1);
-                    self.radius =
-                        if length == 1.0 { 2.0 * self.radius } else { length * self.radius };
-                    self.radius = self.radius.clamp(1.0, 1e15);
-                    return true;
-                }
-            }
-        }
-        let can_retry = self.radius > 1.0;
-        (self.state.factored, self.radius) = (false, 1.0);
-        can_retry
+        self.state.accept_trial();
     }
 }
 
-/// The buffers stay in the solver, since argmin would clone them on every improvement.
-type Progress = IterState<(), (), (), (), (), f64>;
-
-impl<A: Rows, R: Separable> Solver<(), Progress> for &mut Newton<'_, A, R> {
-    fn name(&self) -> &str {
-        "damped dual Newton"
-    }
-
-    fn next_iter(
-        &mut self,
-        _: &mut Problem<()>,
-        progress: Progress,
-    ) -> Result<(Progress, Option<KV>), argmin::core::Error> {
-        if !self.step() {
-            let stalled = TerminationReason::SolverExit("stalled".into());
-            return Ok((progress.terminate_with(stalled), None));
-        }
-        Ok((progress.cost(self.residual()), None))
-    }
-
-    fn terminate(&mut self, _: &Progress) -> argmin::core::TerminationStatus {
-        use argmin::core::TerminationStatus::{NotTerminated, Terminated};
-        let converged = self.converged(&self.state.point);
-        if converged { Terminated(TerminationReason::SolverConverged) } else { NotTerminated }
-    }
+/// How many steps an old factor gets to be fast. Secants do not fit the bounds of inequalities.
+fn steps_per_factor(rows: &impl Rows) -> usize {
+    let cost = rows.factoring_cost();
+    if rows.equalities() == rows.count() { cost } else { cost.min(1) }
 }

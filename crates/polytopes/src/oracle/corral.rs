@@ -1,6 +1,7 @@
 use bregman::vector::{Summary, add_scaled, dot};
 
-use crate::{Convergence, Error, Polytope, checked_argmin};
+use crate::offset::without_offset;
+use crate::{Convergence, Error, Polytope, Termination, checked_argmin};
 
 /// Wolfe's method for the nearest point of a polytope that is known only through its oracle.
 ///
@@ -26,12 +27,12 @@ impl Corral {
         target: &[f64],
     ) -> Result<Convergence, Error> {
         let d = target.len();
+        let target = &*without_offset(polytope.size(), target, &[]);
         if self.rotations > 50 * (d + 1) {
             // Rounding builds up in the rotations, so factor again now and then.
-            std::mem::take(self)
-                .terms
-                .into_iter()
-                .for_each(|(share, concept)| _ = self.add(share, concept, d));
+            for (share, concept) in std::mem::take(self).terms {
+                self.add(share, concept, d);
+            }
         }
         if self.terms.is_empty() {
             self.add(
@@ -51,7 +52,9 @@ impl Corral {
             }
             // In exact arithmetic this is orthogonal to the corral. Making it so again keeps the
             // direction accurate when the distance is tiny.
-            cost.iter_mut().for_each(|cost| *cost /= distance);
+            for cost in &mut cost {
+                *cost /= distance;
+            }
             cost.push(-dot(&cost, &point));
             self.orthogonalize(&mut cost);
             let concept = checked_argmin(polytope, &cost[..d])?;
@@ -71,15 +74,21 @@ impl Corral {
                 });
             }
         }
-        Err(Error::NotConverged { residual: gap, iterations: limit })
+        Err(Error::NotConverged {
+            reason: Termination::IterationLimit,
+            residual: gap,
+            iterations: limit,
+        })
     }
 
     /// The mixture's mean.
     pub(super) fn point(&self, d: usize) -> Vec<f64> {
         let mut point = vec![0.0; d];
-        self.terms
-            .iter()
-            .for_each(|(share, concept)| concept.iter().for_each(|&i| point[i] += share));
+        for (share, concept) in &self.terms {
+            for &i in concept {
+                point[i] += share;
+            }
+        }
         point
     }
 
@@ -96,13 +105,17 @@ impl Corral {
     /// Adds a concept, unless it is affinely dependent on the others.
     fn add(&mut self, share: f64, concept: Vec<usize>, d: usize) -> bool {
         let mut column = vec![0.0; d + 1];
-        concept.iter().chain([&d]).for_each(|&i| column[i] = 1.0);
+        for &i in concept.iter().chain([&d]) {
+            column[i] = 1.0;
+        }
         // Once is not enough to stay orthogonal.
         let mut coordinates = self.orthogonalize(&mut column);
         add_scaled(&mut coordinates, 1.0, &self.orthogonalize(&mut column));
         let length = dot(&column, &column).sqrt();
         if length > 1e-10 {
-            column.iter_mut().for_each(|entry| *entry /= length);
+            for entry in &mut column {
+                *entry /= length;
+            }
             coordinates.push(length);
             self.q.push(column);
             self.r.push(coordinates);
@@ -119,10 +132,14 @@ impl Corral {
             let length = self.r[k][k].hypot(self.r[k][k + 1]);
             let (cos, sin) = (self.r[k][k] / length, self.r[k][k + 1] / length);
             let rotate = |a: f64, b: f64| (cos * a + sin * b, cos * b - sin * a);
-            self.r[k..].iter_mut().for_each(|r| (r[k], r[k + 1]) = rotate(r[k], r[k + 1]));
+            for r in &mut self.r[k..] {
+                (r[k], r[k + 1]) = rotate(r[k], r[k + 1]);
+            }
             self.r[k].pop();
             let (left, right) = self.q.split_at_mut(k + 1);
-            left[k].iter_mut().zip(&mut right[0]).for_each(|(a, b)| (*a, *b) = rotate(*a, *b));
+            for (a, b) in left[k].iter_mut().zip(&mut right[0]) {
+                (*a, *b) = rotate(*a, *b);
+            }
             self.rotations += 1;
         }
         self.q.pop();
@@ -164,9 +181,9 @@ impl Corral {
             self.remove(index);
         }
         let total: f64 = self.terms.iter().map(|term| term.0).sum();
-        self.terms
-            .iter_mut()
-            .for_each(|term| term.0 = if total > 0.0 { term.0 / total } else { 1.0 });
+        for term in &mut self.terms {
+            term.0 = if total > 0.0 { term.0 / total } else { 1.0 };
+        }
         moved
     }
 }

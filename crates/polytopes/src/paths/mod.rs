@@ -1,19 +1,25 @@
-//! Routes through a directed graph.
+//! Routes through a graph, and the [`Network`] of its usable edges.
 
 mod network;
 mod shortest;
+mod visit;
 
 use std::sync::Arc;
 
 use bregman::vector::Summary;
-use petgraph::graph::{DiGraph, IndexType, NodeIndex};
+use petgraph::visit::{
+    EdgeIndexable, GraphProp, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable,
+};
+use petgraph::{Directed, Undirected};
 
-#[doc(hidden)]
 pub use network::{Link, Network};
 use shortest::ShortestPaths;
+pub use visit::{Leaving, NetworkEdge};
 
 use crate::fingerprint::of_indices;
+use crate::graph::edge_list;
 use crate::newton::{self, Problem, Rows, SparseRows};
+use crate::offset::common_offset;
 use crate::polytope::{check_dimension, check_summable};
 use crate::project::project_separable;
 use crate::{Error, Membership, Polytope, Size};
@@ -50,14 +56,42 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// The routes of a petgraph graph. Component i is the edge whose `EdgeIndex` is i.
-    pub fn new<N, E, Ix: IndexType>(
-        graph: &DiGraph<N, E, Ix>,
-        source: NodeIndex<Ix>,
-        target: NodeIndex<Ix>,
-    ) -> Result<Self, Error> {
-        let ends = graph.raw_edges().iter().map(|e| (e.source().index(), e.target().index()));
-        Self::from_edges(&ends.collect::<Vec<_>>(), source.index(), target.index())
+    /// The routes of a directed petgraph graph, such as a `&DiGraph` or a `&StableDiGraph`.
+    ///
+    /// Component i is the edge whose index is i. The index of an edge that was removed from a
+    /// `StableGraph` is a component that no route uses, so the dimension is the graph's `edge_bound`.
+    pub fn new<G>(graph: G, source: G::NodeId, target: G::NodeId) -> Result<Self, Error>
+    where
+        G: IntoEdgeReferences + IntoNodeIdentifiers + NodeIndexable + EdgeIndexable,
+        G: GraphProp<EdgeType = Directed>,
+    {
+        let edges = edge_list(graph, |node| NodeIndexable::to_index(&graph, node));
+        Self::from_edges(&edges, end_index(graph, source)?, end_index(graph, target)?)
+    }
+
+    /// The routes of an undirected petgraph graph, such as a `&UnGraph` or a `&StableUnGraph`.
+    ///
+    /// Each edge gives **two** components, one for each direction. Component 2i crosses the edge
+    /// whose index is i from its first end to its second, and component 2i + 1 crosses it the other
+    /// way. The two directions usually make cycles, and then costs must not be negative.
+    ///
+    /// ```
+    /// use polytopes::{Paths, Polytope, petgraph::graph::UnGraph};
+    ///
+    /// let roads = UnGraph::<(), f64>::from_edges([(0, 1, 1.0), (2, 1, 1.0), (0, 2, 5.0)]);
+    /// let routes = Paths::undirected(&roads, 0.into(), 2.into())?;
+    /// let cost: Vec<f64> = roads.edge_weights().flat_map(|&length| [length; 2]).collect();
+    /// assert_eq!(routes.argmin(&cost)?, [0, 3]); // edge 0, and then edge 1 backward
+    /// # Ok::<(), polytopes::Error>(())
+    /// ```
+    pub fn undirected<G>(graph: G, source: G::NodeId, target: G::NodeId) -> Result<Self, Error>
+    where
+        G: IntoEdgeReferences + IntoNodeIdentifiers + NodeIndexable + EdgeIndexable,
+        G: GraphProp<EdgeType = Undirected>,
+    {
+        let edges = edge_list(graph, |node| NodeIndexable::to_index(&graph, node));
+        let both_ways: Vec<_> = edges.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]).collect();
+        Self::from_edges(&both_ways, end_index(graph, source)?, end_index(graph, target)?)
     }
 
     /// The routes over `edges`, which are (tail, head) pairs. Any numbers may name the nodes.
@@ -69,7 +103,8 @@ impl Paths {
         check_dimension(edges.len())?;
         let network = Network::new(edges, source, target)?;
         let mut supply = vec![0.0; network.nodes()];
-        (supply[0], supply[network.target()]) = (1.0, -1.0);
+        supply[0] = 1.0;
+        supply[network.target()] = -1.0;
         let mut usable = vec![false; edges.len()];
         let mut entries = Vec::new();
         for (tail, Link { edge, node: head }) in network.links() {
@@ -93,11 +128,21 @@ impl Paths {
         Ok(Self { tolerance: newton::check_tolerance(tolerance)?, ..self })
     }
 
-    /// The usable part of the graph.
-    #[doc(hidden)]
+    /// The usable part of the graph, for algorithms of your own.
     pub fn network(&self) -> &Network {
         &self.network
     }
+}
+
+/// The index of the source or the target. Some graphs panic if asked for that of a foreign node.
+fn end_index<G>(graph: G, end: G::NodeId) -> Result<usize, Error>
+where
+    G: IntoNodeIdentifiers + NodeIndexable,
+{
+    if !graph.node_identifiers().any(|node| node == end) {
+        return Err(Error::Empty("the source or the target is not in the graph"));
+    }
+    Ok(graph.to_index(end))
 }
 
 fn size(network: &Network) -> Size {
@@ -124,7 +169,8 @@ impl Polytope for Paths {
             let component = cost.iter().take_while(|&&cost| cost >= 0.0).count();
             return Err(Error::NegativeOnCycles { component, value: cost[component] });
         }
-        Ok(ShortestPaths::to_target(&self.network, |edge| cost[edge]).route())
+        let offset = common_offset(self.size, cost, &self.unusable);
+        Ok(ShortestPaths::to_target(&self.network, |edge| cost[edge] - offset).route())
     }
 
     fn is_hull(&self) -> bool {

@@ -18,12 +18,15 @@ pub struct Link {
 /// The part of a graph that lies on walks from the source to the target.
 ///
 /// Its nodes are numbered anew. The source is 0, the target is the last, and without cycles every
-/// edge leads to a higher number.
+/// edge leads to a higher number. It has petgraph's `IntoEdges` and both of its traits for indices.
+/// An edge's id there is its component.
 #[derive(Clone, Debug)]
 pub struct Network {
     leaving: Adjacency,
     entering: Adjacency,
     acyclic: bool,
+    /// The number of the caller's edges, usable or not.
+    pub(super) components: usize,
 }
 
 #[derive(Clone, Debug)]
@@ -67,7 +70,9 @@ impl Network {
             }
         };
         let mut number = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(rank, node)| number[node.index()] = rank);
+        for (rank, node) in order.iter().enumerate() {
+            number[node.index()] = rank;
+        }
         let (leaving, entering) = graph
             .edge_references()
             .map(|e| (*e.weight(), number[e.source().index()], number[e.target().index()]))
@@ -77,7 +82,7 @@ impl Network {
             .unzip();
         let [leaving, entering] =
             [leaving, entering].map(|links| Adjacency::new(order.len(), links));
-        Ok(Self { leaving, entering, acyclic })
+        Ok(Self { leaving, entering, acyclic, components: edges.len() })
     }
 
     /// The number of nodes.

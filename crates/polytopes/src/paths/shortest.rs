@@ -33,7 +33,9 @@ impl ShortestPaths {
         let mut paths = Self { distance: vec![f64::INFINITY; network.nodes()], next };
         paths.distance[end] = 0.0;
         if network.is_acyclic() {
-            order.for_each(|node| paths.relax(node, links(node), &cost, |_, _| ()));
+            for node in order {
+                paths.relax(node, links(node), &cost, |_, _| ());
+            }
             return paths;
         }
         // Dijkstra's method. Floats that are not negative are ordered like their bits.
@@ -91,14 +93,20 @@ pub(super) fn reduce(network: &Network, top: f64, dual: &mut [f64], potentials: 
     if network.is_acyclic() {
         let before = ShortestPaths::from_source(network, |_| -1.0).distance;
         let after = ShortestPaths::to_target(network, |_| -1.0).distance;
-        (0..deficit.len()).for_each(|v| deficit[v] *= after[v] / (before[v] + after[v]));
+        for v in 0..deficit.len() {
+            deficit[v] *= after[v] / (before[v] + after[v]);
+        }
     } else {
-        (0..deficit.len()).for_each(|v| deficit[v] *= ahead[v] / (ahead[0] + deficit[v]).max(1.0));
+        for v in 0..deficit.len() {
+            deficit[v] *= ahead[v] / (ahead[0] + deficit[v]).max(1.0);
+        }
     }
     for (tail, Link { edge, node: head }) in network.links() {
         dual[edge] += deficit[head] - deficit[tail];
     }
-    (0..deficit.len()).for_each(|v| potentials[v] = ahead[v] - deficit[v]);
+    for v in 0..deficit.len() {
+        potentials[v] = ahead[v] - deficit[v];
+    }
 }
 
 /// The distances, where a node that infinite costs cut off counts as the farthest.

@@ -1,7 +1,8 @@
 use bregman::lanes::{self, Lanes, WIDTH, masked, prelude::*, splat, sweep};
 use bregman::{Family, Separable, vectorized};
 
-use super::Capped;
+use super::{Capped, Shift};
+use crate::Convergence;
 
 /// The error in the total, relative to it, from which one more Newton step leaves only rounding.
 const CLOSE: f64 = 1e-12;
@@ -16,8 +17,8 @@ pub(super) struct Tally {
 }
 
 impl<R: Separable> Capped<'_, R> {
-    /// The shift inside the bracket, or as an error the last one tried. `CAPS` tells whether a weight
-    /// can pass the cap there.
+    /// The shift inside the bracket, or else the last one tried, with its shortfall. `CAPS` tells
+    /// whether a weight can pass the cap there.
     pub(super) fn search<const CAPS: bool>(
         &self,
         theta: &[f64],
@@ -26,11 +27,12 @@ impl<R: Separable> Capped<'_, R> {
         [mut low, mut high]: [f64; 2],
         guess: f64,
         passes: usize,
-    ) -> Result<f64, f64> {
+    ) -> Shift {
         let r = self.regularizer;
         let mut shift = if guess < high { guess.max(low) } else { high };
         let mut survivors = None;
-        for _ in 0..passes {
+        let mut last_tried = Shift::default();
+        for pass in 1..=passes {
             let source = survivors.map_or(theta, |count| &scratch[..count]);
             let tally = self.tally::<CAPS>(source, pivot, shift);
             let excess = tally.free + tally.capped - self.mass;
@@ -42,12 +44,15 @@ impl<R: Separable> Capped<'_, R> {
             let inside = low < next && next < high;
             // A sum of millions of equal weights is itself off by more than that.
             if excess.abs() <= CLOSE.max(2e-17 * source.len() as f64) * self.mass {
-                return Ok(if inside && step.abs() <= 1e-6 * (1.0 + shift.abs()) {
-                    next
-                } else {
-                    shift
-                });
+                let polishes = inside && step.abs() <= 1e-6 * (1.0 + shift.abs());
+                return Shift {
+                    pivot,
+                    shift: if polishes { next } else { shift },
+                    shortfall: None,
+                };
             }
+            let shortfall = Convergence { residual: excess.abs(), iterations: pass };
+            last_tried = Shift { pivot, shift, shortfall: Some(shortfall) };
             if next == shift {
                 break;
             }
@@ -58,7 +63,7 @@ impl<R: Separable> Capped<'_, R> {
             }
             shift = if inside { next } else { low.midpoint(high) };
         }
-        Err(shift)
+        last_tried
     }
 
     pub(super) fn tally<const CAPS: bool>(&self, theta: &[f64], pivot: f64, shift: f64) -> Tally {

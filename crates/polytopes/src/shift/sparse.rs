@@ -7,7 +7,8 @@ use bregman::lanes::{WIDTH, prelude::*, splat, sweep};
 use bregman::vector::Summary;
 use bregman::{Separable, vectorized};
 
-use super::Capped;
+use super::{Capped, Shift};
+use crate::Convergence;
 use crate::project::Theta;
 
 /// A group has a greatest entry for each lane.
@@ -43,12 +44,12 @@ impl<R: Separable> Capped<'_, R> {
         w: &mut [f64],
         greatest: &[f64],
         Summary { high, sum, .. }: Summary,
-    ) -> bool {
+    ) -> Option<Convergence> {
         // Entries that are all close to their mean are likely to survive.
         if high * theta.len() as f64 - sum < 256.0 * self.mass {
-            return false;
+            return None;
         }
-        let (pivot, shift) = self.find(greatest, w, Summary::of(greatest));
+        let Shift { pivot, shift, .. } = self.find(greatest, w, Summary::of(greatest));
         let survives = |value: f64| value - pivot + shift > 0.0;
         // Without branches: each index is written, and kept only if it survives.
         let (mut lanes, mut count) = (vec![0; greatest.len()], 0);
@@ -57,7 +58,7 @@ impl<R: Separable> Capped<'_, R> {
             count += usize::from(survives(value));
         }
         if 2 * count > greatest.len() {
-            return false;
+            return None;
         }
         let (mut places, mut found) = (Vec::with_capacity(2 * count + GROUP), [0; GROUP / WIDTH]);
         for lane in lanes[..count].iter().map(|&lane| lane as usize) {
@@ -71,7 +72,7 @@ impl<R: Separable> Capped<'_, R> {
         places.extend((theta.len() / GROUP * GROUP..theta.len()).filter(|&i| survives(theta[i])));
 
         let values: Vec<f64> = places.iter().map(|&i| theta[i]).collect();
-        let (pivot, shift) = self.find(&values, w, Summary::of(&values));
+        let Shift { pivot, shift, shortfall } = self.find(&values, w, Summary::of(&values));
         let write = |w: &mut [f64]| {
             w.fill(0.0);
             for (&i, value) in places.iter().zip(&values) {
@@ -82,6 +83,6 @@ impl<R: Separable> Capped<'_, R> {
         if let Theta::Replaced(theta) = theta {
             write(theta);
         }
-        true
+        Some(shortfall.unwrap_or_default())
     }
 }

@@ -1,7 +1,8 @@
 //! Spanning trees of an undirected graph.
 //!
 //! Besides [`SpanningTrees`], this has the graph tools that `hedgerow-decompose` shares with it.
-//! They take indices on trust, and are hidden from the documentation.
+//! They take indices on trust and may change in any release, so they are hidden from the
+//! documentation, and that crate requires this one's exact version.
 
 mod loads;
 mod minor;
@@ -11,10 +12,15 @@ use std::sync::Arc;
 
 use bregman::Separable;
 use bregman::vector::Summary;
+use petgraph::Undirected;
+use petgraph::visit::{
+    EdgeIndexable, GraphProp, IntoEdgeReferences, IntoNodeIdentifiers, NodeIndexable,
+};
 
 #[doc(hidden)]
 pub use self::{loads::Loads, loads::NOISE, minor::Edge, minor::Minor, partition::Partition};
 use crate::fingerprint::of_indices;
+use crate::graph::edge_list;
 use crate::polytope::check_dimension;
 use crate::project::{Theta, check_arguments};
 use crate::shift::Capped;
@@ -48,12 +54,24 @@ pub struct SpanningTrees {
 }
 
 impl SpanningTrees {
-    /// The trees of a petgraph graph. Component i is the edge whose `EdgeIndex` is i.
-    pub fn new<N, E, Ix: petgraph::graph::IndexType>(
-        graph: &petgraph::graph::UnGraph<N, E, Ix>,
-    ) -> Result<Self, Error> {
-        let ends = graph.raw_edges().iter().map(|e| (e.source().index(), e.target().index()));
-        Self::from_edges(graph.node_count(), &ends.collect::<Vec<_>>())
+    /// The trees of an undirected petgraph graph, such as a `&UnGraph` or a `&StableUnGraph`.
+    ///
+    /// Component i is the edge whose index is i. The index of an edge that was removed from a
+    /// `StableGraph` is a component that no tree uses, so the dimension is the graph's `edge_bound`.
+    pub fn new<G>(graph: G) -> Result<Self, Error>
+    where
+        G: IntoEdgeReferences + IntoNodeIdentifiers + NodeIndexable + EdgeIndexable,
+        G: GraphProp<EdgeType = Undirected>,
+    {
+        // A removed node is not there to be spanned, so the others are numbered without gaps.
+        let index = |node| NodeIndexable::to_index(&graph, node);
+        let mut numbers = vec![0; graph.node_bound()];
+        let mut nodes = 0;
+        for node in graph.node_identifiers() {
+            numbers[index(node)] = nodes;
+            nodes += 1;
+        }
+        Self::from_edges(nodes, &edge_list(graph, |node| numbers[index(node)]))
     }
 
     /// The trees over `edges`, which join nodes numbered below `nodes`.
@@ -144,28 +162,34 @@ impl<R: Separable> Project<R> for SpanningTrees {
         for &id in &*self.loops {
             (theta[id], w[id]) = (regularizer.dual(0.0), 0.0);
         }
-        let (mut dual, mut weights) = (Vec::new(), Vec::new());
+        let mut convergence = Convergence::default();
+        let mut dual = Vec::new();
+        let mut weights = Vec::new();
         let mut pending = Vec::from_iter((self.graph.nodes > 1).then(|| Minor::clone(&self.graph)));
         while let Some(minor) = pending.pop() {
             dual.clear();
             dual.extend(minor.edges.iter().map(|edge| theta[edge.id]));
             weights.resize(dual.len(), 0.0);
             let summary = Summary::of(&dual);
-            Capped::simplex(regularizer, (minor.nodes - 1) as f64).project_checked(
-                Theta::Replaced(&mut dual),
-                &mut weights,
-                summary,
-            )?;
-            minor.edges.iter().zip(&weights).for_each(|(edge, &weight)| w[edge.id] = weight);
+            let simplex = Capped::simplex(regularizer, (minor.nodes - 1) as f64);
+            let spread =
+                simplex.project_checked(Theta::Replaced(&mut dual), &mut weights, summary)?;
+            convergence.residual += spread.residual;
+            convergence.iterations += spread.iterations;
+            for (edge, &weight) in minor.edges.iter().zip(&weights) {
+                w[edge.id] = weight;
+            }
 
             let classes = (minor.nodes > 2).then(|| minor.overfull(|id| w[id], 1.0));
             match classes.filter(|classes| !classes.is_trivial()) {
                 Some(mut classes) => pending.extend(minor.split(&mut classes)),
                 None => {
-                    minor.edges.iter().zip(&dual).for_each(|(edge, &dual)| theta[edge.id] = dual)
+                    for (edge, &dual) in minor.edges.iter().zip(&dual) {
+                        theta[edge.id] = dual;
+                    }
                 }
             }
         }
-        Ok(Convergence::default())
+        Ok(convergence)
     }
 }

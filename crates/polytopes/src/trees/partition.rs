@@ -30,7 +30,9 @@ impl Partition {
     /// For each node that names a class, its size; 0 for the others.
     pub fn sizes(&mut self) -> Vec<usize> {
         let mut sizes = vec![0; self.parent.len()];
-        (0..sizes.len()).for_each(|node| sizes[self.find(node)] += 1);
+        for node in 0..sizes.len() {
+            sizes[self.find(node)] += 1;
+        }
         sizes
     }
 

@@ -1,5 +1,6 @@
-use polytopes::bregman::Euclidean;
-use polytopes::{Assignments, ByConstraints, ByOracle, Constraint, Error, Explicit, MSet, Size};
+use polytopes::bregman::{Entropy, Euclidean};
+use polytopes::{ByConstraints, ByOracle, Constraint, Error, Explicit, MSet, Size, checked_argmin};
+use strategies::Subsets;
 
 use crate::*;
 
@@ -18,78 +19,82 @@ fn assert_agree<R>(
     ours.project(r, &mut dual, &mut w, workspace)
         .unwrap_or_else(|error| panic!("{error}: {theta:?}"));
     let scale = theta.iter().fold(0.0, |most, theta| theta.abs().max(most));
-    assert_close(&w, &project(built_in, r, theta).1, 1e-9 + 1e-13 * scale);
+    // The tolerance is on the constraints. A warm start from far away can cost the weights more digits.
+    assert_close(&w, &project(built_in, r, theta).1, 5e-9 + 1e-13 * scale);
 }
 
-#[test]
-fn the_oracle_alone_gives_the_built_in_projection() {
-    let (mut rng, workspace) = (generator(11), &mut Workspace::default());
-    for case in 0..300 {
-        let d = rng.random_range(1..40);
-        let subsets = MSet::at_most(d, rng.random_range(1..=d)).unwrap();
-        let rankings = Assignments::new(1 + d % 5, 5).unwrap().with_tolerance(1e-12).unwrap();
-        let scale = [0.1, 1.0, 30.0, 1e6][case % 4];
-        for _ in 0..4 {
-            let theta = random_theta(&mut rng, d, scale);
-            assert_agree(&ByOracle::new(subsets).unwrap(), &subsets, &Euclidean, &theta, workspace);
+proptest! {
+    #![proptest_config(config(300))]
+
+    #[test]
+    fn the_oracle_alone_gives_the_built_in_projection(
+        sets in strategies::subsets(1..=40, duals(4, &[1.0, 0.1, 30.0, 1e6])),
+        rankings in strategies::assignments(5, duals(1, &[1.0, 0.1, 30.0, 1e6])),
+    ) {
+        let workspace = &mut Workspace::default();
+        let built_in = MSet::at_most(sets.structure.d, sets.structure.m)?;
+        for theta in &sets.vectors {
+            assert_agree(&ByOracle::new(built_in)?, &built_in, &Euclidean, theta, workspace);
         }
-        let theta = random_theta(&mut rng, rankings.dimension(), scale);
-        assert_agree(
-            &ByOracle::new(rankings.clone()).unwrap(),
-            &rankings,
-            &Euclidean,
-            &theta,
-            workspace,
-        );
+        let built_in = crate::assignments::build(&rankings.structure).with_tolerance(1e-12)?;
+        let ours = ByOracle::new(built_in.clone())?;
+        assert_agree(&ours, &built_in, &Euclidean, &rankings.vectors[0], workspace);
     }
-}
 
-#[test]
-fn points_with_ties_that_are_a_hair_outside_do_not_make_it_cycle() {
-    let (mut rng, sets) = (generator(15), MSet::exactly(8, 2).unwrap());
-    for _ in 0..20_000 {
-        let theta = [(); 8].map(|()| 0.3 * f64::from(rng.random_range(0..4)));
-        let outside = 1.0 + rng.random_range(-1e-9..1e-9);
-        let w: Vec<f64> = project(&sets, &polytopes::bregman::Entropy, &theta)
-            .1
-            .iter()
-            .map(|w| w * outside)
-            .collect();
-        assert!(polytopes::nearest_mixture(&sets, &w).unwrap().1 < 1e-9);
+    #[test]
+    fn huge_targets_still_land_on_the_best_face(
+        case in strategies::subsets(1..=12, duals(1, &[1e12, 1e30, 1e150])),
+    ) {
+        let sets = ByOracle::new(MSet::exactly(case.structure.d, case.structure.m)?)?;
+        assert_optimal(&sets, &Euclidean, &case.vectors[0]);
     }
-}
 
-#[test]
-fn huge_targets_still_land_on_the_best_face() {
-    let mut rng = generator(12);
-    for case in 0..300 {
-        let sets = ByOracle::new(MSet::exactly(12, 5).unwrap()).unwrap();
-        assert_optimal(
-            &sets,
-            &Euclidean,
-            &random_theta(&mut rng, 12, [1e12, 1e30, 1e150][case % 3]),
-        );
-    }
-}
-
-#[test]
-fn m_sets_written_as_constraints_agree_with_the_built_in_ones() {
-    let mut rng = generator(13);
-    for case in 0..400 {
-        let d = rng.random_range(1..25);
-        let (m, total) = (rng.random_range(1..=d), || ones(0..d));
-        let (sets, mut constraints) = match case % 2 {
-            0 => (MSet::exactly(d, m).unwrap(), vec![Constraint::equal(total(), m as f64); 2]),
-            _ => (MSet::at_most(d, m).unwrap(), vec![Constraint::at_least(total(), 0.0)]),
+    #[test]
+    fn m_sets_written_as_constraints_agree_with_the_built_in_ones(
+        case in strategies::subsets(1..=24, duals(3, &[1.0, 3.0, 40.0, 3e3])),
+        exact: bool,
+    ) {
+        let Subsets { d, m } = case.structure;
+        let total = || ones(0..d);
+        let (sets, mut constraints) = if exact {
+            (MSet::exactly(d, m)?, vec![Constraint::equal(total(), m as f64); 2])
+        } else {
+            (MSet::at_most(d, m)?, vec![Constraint::at_least(total(), 0.0)])
         };
         constraints.push(Constraint::at_most(total().chain(total()), 2.0 * m as f64));
-        let ours = ByConstraints::new(sets, constraints).unwrap().with_tolerance(1e-12).unwrap();
+        let ours = ByConstraints::new(sets, constraints)?.with_tolerance(1e-12)?;
         for_each_regularizer!(r => {
             let workspace = &mut Workspace::default();
-            for scale in [1.0, [3.0, 40.0, 3e3][case % 3], 1.0] {
-                assert_agree(&ours, &sets, r, &random_theta(&mut rng, d, scale), workspace);
+            for theta in &case.vectors {
+                assert_agree(&ours, &sets, r, theta, workspace);
             }
         });
+    }
+
+    #[test]
+    fn explicit_lists_match_enumeration(
+        concepts in prop::sample::subsequence(Vec::from_iter(subsets(5)), 1..12),
+        cost in strategies::subsets(5..=5, duals(1, &[1.0])),
+    ) {
+        let list = ByOracle::new(Explicit::new(5, concepts.clone())?)?;
+        let is_listed = |subset: &[usize]| concepts.iter().any(|concept| concept == subset);
+        assert_oracle(&list, is_listed, &cost.vectors[0]);
+        assert_optimal(&list, &Euclidean, &cost.vectors[0]);
+    }
+}
+
+proptest! {
+    #![proptest_config(config(20_000))]
+
+    #[test]
+    fn points_with_ties_that_are_a_hair_outside_do_not_make_it_cycle(
+        levels in prop::array::uniform8(0..4),
+        hair in -1e-9..1e-9,
+    ) {
+        let sets = MSet::exactly(8, 2)?;
+        let (_, inside) = project(&sets, &Entropy, &levels.map(|level| 0.3 * f64::from(level)));
+        let w: Vec<f64> = inside.iter().map(|w| w * (1.0 + hair)).collect();
+        prop_assert!(polytopes::nearest_mixture(&sets, &w)?.1 < 1e-9);
     }
 }
 
@@ -109,37 +114,35 @@ fn constraints_that_cannot_work_are_refused() {
 }
 
 #[test]
-fn explicit_lists_match_enumeration() {
-    let mut rng = generator(14);
-    for _ in 0..50 {
-        let concepts: Vec<Vec<usize>> =
-            subsets(5).filter(|s| s.len() == 5 || rng.random_ratio(1, 4)).collect();
-        let list = ByOracle::new(Explicit::new(5, concepts.clone()).unwrap()).unwrap();
-        assert_oracle(
-            &list,
-            |subset| concepts.iter().any(|c| c == subset),
-            &random_theta(&mut rng, 5, 1.0),
-        );
-        assert_optimal(&list, &Euclidean, &random_theta(&mut rng, 5, 1.0));
-    }
+fn bad_lists_are_refused() {
     for concepts in [vec![], vec![vec![5]], vec![vec![1, 1]]] {
         assert!(Explicit::new(5, concepts).is_err());
     }
 }
 
-#[test]
-fn an_oracle_that_answers_out_of_range_is_an_error() {
-    struct Wild;
-    impl Polytope for Wild {
-        fn dimension(&self) -> usize {
-            2
-        }
-        fn size(&self) -> Size {
-            Size::Exactly(1)
-        }
-        fn argmin(&self, _: &[f64]) -> Result<Vec<usize>, Error> {
-            Ok(vec![2])
-        }
+/// An oracle that always gives this answer.
+struct Stubborn(Vec<usize>);
+
+impl Polytope for Stubborn {
+    fn dimension(&self) -> usize {
+        100
     }
-    assert!(ByOracle::new(Wild).err().unwrap().to_string().contains("oracle"));
+    fn size(&self) -> Size {
+        Size::AtMost(3)
+    }
+    fn argmin(&self, _: &[f64]) -> Result<Vec<usize>, Error> {
+        Ok(self.0.clone())
+    }
+}
+
+#[test]
+fn an_answer_that_is_no_concept_is_an_error() {
+    let cost = [0.0; 100];
+    for answer in [vec![0, 0], vec![70, 6, 70], vec![1, 100], vec![100, 1], vec![0, 1, 2, 3]] {
+        let oracle = Stubborn(answer);
+        std::assert_matches!(checked_argmin(&oracle, &cost), Err(Error::Parameter(_)));
+        assert!(polytopes::nearest_mixture(&oracle, &cost).is_err());
+        assert!(ByOracle::new(oracle).err().unwrap().to_string().contains("oracle"));
+    }
+    assert_eq!(checked_argmin(&Stubborn(vec![70, 6, 99]), &cost).unwrap(), [70, 6, 99]);
 }

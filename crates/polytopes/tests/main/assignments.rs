@@ -1,33 +1,22 @@
 use polytopes::bregman::Entropy;
 use polytopes::{Assignments, Error};
+use strategies::{Pairs, assignments};
 
 use crate::*;
 
-/// All pairs in order, or some of them, with repeats, in any order.
-fn random_assignments(rng: &mut Generator, most_items: usize) -> Assignments {
-    loop {
-        let items = rng.random_range(1..=most_items);
-        let slots = items.min(rng.random_range(1..=most_items));
-        let count = rng.random_range(slots..=slots * items);
-        let pairs: Vec<_> =
-            (0..count).map(|_| (rng.random_range(0..slots), rng.random_range(0..items))).collect();
-        match Assignments::from_pairs(slots, items, &pairs) {
-            Ok(sparse) if rng.random() => return sparse,
-            Ok(_) => return Assignments::new(slots, items).unwrap(),
-            Err(error) => assert!(matches!(error, Error::Empty(_))),
-        }
-    }
+pub fn build(pairs: &Pairs) -> Assignments {
+    Assignments::from_pairs(pairs.slots, pairs.items, &pairs.pairs).unwrap()
 }
 
-#[test]
-fn the_oracle_and_the_unusable_pairs_match_enumeration() {
-    let mut rng = generator(7);
-    for _ in 0..400 {
-        let set = random_assignments(&mut rng, 4);
-        let (d, pairs) = (set.dimension(), set.pairs());
-        if d > 12 {
-            continue;
-        }
+proptest! {
+    #![proptest_config(config(300))]
+
+    #[test]
+    fn the_oracle_and_the_unusable_pairs_match_enumeration(case in assignments(4, duals(1, &[1.0]))) {
+        let set = build(&case.structure);
+        let d = set.dimension();
+        prop_assume!(d <= 12);
+        let pairs = set.pairs();
         let is_concept = |chosen: &[usize]| {
             let apart = |a: usize, b: usize| {
                 a == b || (pairs[a].0 != pairs[b].0 && pairs[a].1 != pairs[b].1)
@@ -35,31 +24,32 @@ fn the_oracle_and_the_unusable_pairs_match_enumeration() {
             chosen.len() == set.slots()
                 && chosen.iter().all(|&a| chosen.iter().all(|&b| apart(a, b)))
         };
-        assert_oracle(&set, is_concept, &random_theta(&mut rng, d, 1.0));
+        assert_oracle(&set, is_concept, &case.vectors[0]);
         let used: Vec<usize> = subsets(d).filter(|subset| is_concept(subset)).flatten().collect();
         let (_, w) = project(&set, &Entropy, &vec![0.0; d]);
-        assert!((0..d).all(|i| (w[i] > 0.0) == used.contains(&i)));
+        prop_assert!((0..d).all(|i| (w[i] > 0.0) == used.contains(&i)));
+    }
+
+    #[test]
+    fn projections_are_pythagorean(case in assignments(14, losses(2..=2))) {
+        let set = build(&case.structure);
+        for_each_regularizer!(r => assert_pythagorean(&set, r, &case.vectors));
     }
 }
 
-#[test]
-fn projections_are_optimal_at_every_scale() {
-    let mut rng = generator(8);
-    for case in 0..1500 {
-        let set = random_assignments(&mut rng, 14);
-        let mut theta =
-            random_theta(&mut rng, set.dimension(), [1.0, 30.0, 2e3, 1e5, 1e9][case % 5]);
-        if case % 3 == 0 {
-            // The losses of a ranking: the item's, times the slot's prominence.
-            theta = set
-                .pairs()
-                .iter()
-                .map(|&(slot, item)| theta[item % theta.len()] / (1 + slot) as f64)
-                .collect();
-        }
+proptest! {
+    #![proptest_config(config(1000))]
+
+    #[test]
+    fn projections_are_optimal_at_every_scale(case in assignments(14, duals(1, &SCALES))) {
+        let set = build(&case.structure);
+        let theta = &case.vectors[0];
+        // The losses of a ranking: the item's, times the slot's prominence.
+        let ranked = |&(slot, item): &(usize, usize)| theta[item % theta.len()] / (1 + slot) as f64;
+        let ranking: Vec<f64> = set.pairs().iter().map(ranked).collect();
         for_each_regularizer!(r => {
-            assert_optimal(&set, r, &theta);
-            assert_pythagorean(&set, r, &mut rng);
+            assert_optimal(&set, r, theta);
+            assert_optimal(&set, r, &ranking);
         });
     }
 }

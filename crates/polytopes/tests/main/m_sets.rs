@@ -1,19 +1,44 @@
+use argmin::core::{CostFunction, Executor, State, TerminationReason};
+use argmin::solver::brent::BrentRoot;
 use polytopes::bregman::{Entropy, Euclidean};
-use polytopes::{Error, MSet, ScaledSimplex, Simplex};
+use polytopes::{CappedSimplex, Error, MSet, ScaledSimplex, Simplex};
+use strategies::Subsets;
 
 use crate::*;
 
-/// The slow twin: bisection on the shift.
-pub fn bisect(r: &impl Separable, theta: &[f64], mass: f64, cap: f64) -> Vec<f64> {
-    let at = |shift: f64| -> Vec<f64> {
-        theta.iter().map(|t| r.weight((t + shift).clamp(r.dual(0.0), r.dual(cap)))).collect()
-    };
-    let (mut low, mut high) = (-1e5f64, 1e5);
-    for _ in 0..80 {
-        let middle = low.midpoint(high);
-        *(if at(middle).iter().sum::<f64>() >= mass { &mut high } else { &mut low }) = middle;
+/// The projection on {0 ≤ w ≤ cap, Σ w = mass} as an argmin problem in one unknown, the shift.
+struct ShiftProblem<'a, R> {
+    r: &'a R,
+    theta: &'a [f64],
+    mass: f64,
+    cap: f64,
+}
+
+impl<R: Separable> ShiftProblem<'_, R> {
+    fn weights(&self, shift: f64) -> Vec<f64> {
+        let clip = |dual: f64| dual.clamp(self.r.dual(0.0), self.r.dual(self.cap));
+        self.theta.iter().map(|theta| self.r.weight(clip(theta + shift))).collect()
     }
-    at(high)
+}
+
+impl<R: Separable> CostFunction for &ShiftProblem<'_, R> {
+    type Param = f64;
+    type Output = f64;
+
+    /// The derivative of the dual, whose root is sought. The margin gives it one even if every
+    /// weight must be at the cap.
+    fn cost(&self, shift: &f64) -> Result<f64, argmin::core::Error> {
+        Ok(self.weights(*shift).iter().sum::<f64>() - self.mass * (1.0 - 1e-13))
+    }
+}
+
+/// The slow twin of the vector code: Brent's method on the shift.
+pub fn by_brent(r: &impl Separable, theta: &[f64], mass: f64, cap: f64) -> Vec<f64> {
+    let problem = ShiftProblem { r, theta, mass, cap };
+    let executor = Executor::new(&problem, BrentRoot::new(-1e7, 1e5, 1e-14)).ctrlc(false);
+    let state = executor.configure(|state| state.max_iters(5000)).run().unwrap().state;
+    assert_eq!(state.get_termination_reason(), Some(&TerminationReason::SolverConverged));
+    problem.weights(*state.get_param().unwrap())
 }
 
 /// A regularizer that the library knows nothing about.
@@ -34,28 +59,92 @@ impl Separable for Burg {
     }
 }
 
-fn check_against_bisection(r: &impl Separable) {
-    let mut rng = generator(1);
-    for case in 0..600 {
-        let d = rng.random_range(1..if case % 10 == 0 { 700 } else { 30 });
-        let m = rng.random_range(1..=d);
-        let theta = random_theta(&mut rng, d, [0.01, 1.0, 8.0, 3000.0][case % 4]);
-        let (exact, at_most) = (MSet::exactly(d, m).unwrap(), MSet::at_most(d, m).unwrap());
-        assert_close(&project(&exact, r, &theta).1, &bisect(r, &theta, m as f64, 1.0), 1e-10);
-        let scaled = ScaledSimplex::new(d, 2.5).unwrap();
-        assert_close(&project(&scaled, r, &theta).1, &bisect(r, &theta, 2.5, 2.5), 1e-10);
-        assert_optimal(&exact, r, &theta);
-        assert_optimal(&at_most, r, &theta);
-        assert_optimal(&Simplex::new(d).unwrap(), r, &theta);
-        assert_pythagorean(&exact, r, &mut rng);
-        assert_pythagorean(&at_most, r, &mut rng);
+fn check_against_brent(r: &impl Separable, case: &Case<Subsets>) {
+    let Subsets { d, m } = case.structure;
+    let theta = &case.vectors[0];
+    let exact = MSet::exactly(d, m).unwrap();
+    assert_close(&project(&exact, r, theta).1, &by_brent(r, theta, m as f64, 1.0), 1e-10);
+    let scaled = ScaledSimplex::new(d, 2.5).unwrap();
+    assert_close(&project(&scaled, r, theta).1, &by_brent(r, theta, 2.5, 2.5), 1e-10);
+    // A whole number of caps but for rounding, and then a total that leaves part of one.
+    for caps in [m as f64, m as f64 - 0.9] {
+        let cap = 0.7 / caps;
+        let capped = CappedSimplex::new(d, 0.7, cap).unwrap();
+        let (_, w) = project(&capped, r, theta);
+        assert_close(&w, &by_brent(r, theta, 0.7, cap), 1e-10);
+        assert!(capped.contains(&w, 1e-11));
+    }
+    assert_optimal(&exact, r, theta);
+    assert_optimal(&MSet::at_most(d, m).unwrap(), r, theta);
+    assert_optimal(&Simplex::new(d).unwrap(), r, theta);
+}
+
+fn small_or_large() -> impl Strategy<Value = Case<Subsets>> {
+    let up_to = |d| strategies::subsets(1..=d, duals(1, &[1.0, 0.01, 8.0, 3000.0]));
+    prop_oneof![9 => up_to(30), 1 => up_to(700)]
+}
+
+proptest! {
+    #![proptest_config(config(600))]
+
+    #[test]
+    fn projections_match_brents_method_and_are_optimal(case in small_or_large()) {
+        for_each_regularizer!(r => check_against_brent(r, &case));
+        check_against_brent(&Burg, &case);
+    }
+
+    #[test]
+    fn projections_are_pythagorean(case in strategies::subsets(1..=30, losses(2..=2))) {
+        let Subsets { d, m } = case.structure;
+        for set in [MSet::exactly(d, m)?, MSet::at_most(d, m)?] {
+            for_each_regularizer!(r => assert_pythagorean(&set, r, &case.vectors));
+            assert_pythagorean(&set, &Burg, &case.vectors);
+        }
+    }
+
+    #[test]
+    fn oracles_match_enumeration(case in strategies::subsets(1..=7, duals(1, &[1.0]))) {
+        let Subsets { d, m } = case.structure;
+        let cost = &case.vectors[0];
+        assert_oracle(&MSet::exactly(d, m)?, |subset| subset.len() == m, cost);
+        assert_oracle(&MSet::at_most(d, m)?, |subset| subset.len() <= m, cost);
+    }
+}
+
+/// A faulty regularizer. Its weights come in quarters, so most totals cannot be reached.
+struct Quarters;
+
+impl Separable for Quarters {
+    fn term(&self, w: f64) -> f64 {
+        w * w / 2.0
+    }
+    fn dual(&self, w: f64) -> f64 {
+        w
+    }
+    fn weight(&self, theta: f64) -> f64 {
+        (4.0 * theta).floor() / 4.0
+    }
+    fn slope(&self, _: f64) -> f64 {
+        1.0
     }
 }
 
 #[test]
-fn projections_match_bisection_and_are_optimal() {
-    for_each_regularizer!(r => check_against_bisection(r));
-    check_against_bisection(&Burg);
+fn a_total_that_no_shift_reaches_is_reported() {
+    let simplex = Simplex::new(3).unwrap();
+    let mut w = [0.0; 3];
+    let workspace = &mut Workspace::default();
+    let convergence = simplex.project(&Quarters, &mut [0.0; 3], &mut w, workspace).unwrap();
+    assert!(convergence.residual >= 0.25);
+    assert_eq!(convergence.residual, simplex.violation(&w).unwrap());
+}
+
+#[test]
+fn caps_that_cannot_hold_the_total_are_refused() {
+    for cap in [0.33, 0.0, -1.0, f64::NAN] {
+        std::assert_matches!(CappedSimplex::new(3, 1.0, cap), Err(Error::Parameter(_)));
+    }
+    assert!(!CappedSimplex::new(2, 1.0, 0.6).unwrap().contains(&[0.7, 0.3], 0.05));
 }
 
 #[test]
@@ -85,18 +174,6 @@ fn an_underflowed_weight_keeps_its_dual() {
     let (dual, w) = project(&MSet::exactly(3, 2).unwrap(), &Entropy, &[900.0, 7.0, -4993.0]);
     assert_close(&dual, &[0.0, 0.0, -5000.0], 1e-11);
     assert_close(&w, &[1.0, 1.0, 0.0], 1e-15);
-}
-
-#[test]
-fn oracles_match_enumeration() {
-    let mut rng = generator(2);
-    for _ in 0..300 {
-        let d = rng.random_range(1..8);
-        let (m, cost) = (rng.random_range(1..=d), random_theta(&mut rng, d, 1.0));
-        for (set, fewest) in [(MSet::exactly(d, m), m), (MSet::at_most(d, m), 0)] {
-            assert_oracle(&set.unwrap(), |subset| (fewest..=m).contains(&subset.len()), &cost);
-        }
-    }
 }
 
 #[test]

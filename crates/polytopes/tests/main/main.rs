@@ -3,19 +3,22 @@
 
 mod adapters;
 mod assignments;
+mod containers;
 mod large;
 mod m_sets;
+mod offsets;
 mod paths;
 mod reference;
+mod shrinking;
 mod trees;
 
 use polytopes::bregman::{Regularizer, Separable, vector::dot};
 use polytopes::{Membership, Polytope, Project, Workspace};
-use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus as Generator};
+use proptest::prelude::*;
+use strategies::{Case, config, duals, losses};
 
-fn generator(seed: u64) -> Generator {
-    Generator::seed_from_u64(seed)
-}
+/// From dual values that need no special start to those that have lost half their digits.
+const SCALES: [f64; 5] = [1.0, 30.0, 2e3, 1e5, 1e9];
 
 /// The dual left behind, and the weights.
 fn project<R>(set: &impl Project<R>, r: &R, theta: &[f64]) -> (Vec<f64>, Vec<f64>) {
@@ -55,17 +58,6 @@ fn cost_of(concept: &[usize], cost: &[f64]) -> f64 {
     concept.iter().map(|&i| cost[i]).sum()
 }
 
-/// Dual values of size `scale`: spread out, tied, or in clusters far apart.
-fn random_theta(rng: &mut Generator, d: usize, scale: f64) -> Vec<f64> {
-    let kind = rng.random_range(0..3);
-    let mut entry = || match (kind, f64::from(rng.random_range(-1..=1))) {
-        (0, _) => scale * rng.random_range(-1.0..1.0),
-        (1, level) => scale * level,
-        (_, level) => scale * level + rng.random::<f64>(),
-    };
-    (0..d).map(|_| entry()).collect()
-}
-
 /// Checks what defines a projection on a hull: it is inside, and no concept lies downhill from it.
 fn assert_optimal<R: Separable>(
     polytope: &(impl Polytope + Membership + Project<R>),
@@ -79,20 +71,21 @@ fn assert_optimal<R: Separable>(
     let gradient: Vec<f64> = dual.iter().zip(theta).map(slope).collect();
     let gap = dot(&gradient, &w) - cost_of(&polytope.argmin(&gradient).unwrap(), &gradient);
     let scale = gradient.iter().fold(1.0, |most, g| g.abs().max(most));
-    assert!(gap <= 1e-7 * scale, "a gap of {gap} at {w:?} from {theta:?}");
+    // Beside a huge dual value, the gradient itself is lost to rounding.
+    let rounding = theta.iter().fold(0.0, |most, theta| (f64::EPSILON * theta.abs()).max(most));
+    assert!(gap <= 1e-7 * scale + rounding, "a gap of {gap} at {w:?} from {theta:?}");
 }
 
-/// Checks D(u | v) ≥ D(u | w) + D(w | v), for w the projection of v and u any point inside.
-fn assert_pythagorean<R: Separable>(
-    set: &(impl Polytope + Project<R>),
-    r: &R,
-    rng: &mut Generator,
-) {
-    let [theta, other] = [(); 2].map(|()| -> Vec<f64> {
-        (0..set.dimension()).map(|_| r.dual(rng.random_range(0.01..1.5))).collect()
-    });
+/// Checks D(u | v) ≥ D(u | w) + D(w | v), for w the projection of v and u any point inside. The
+/// points come from two vectors of `fractions`, whose entries lie between 0 and 1.
+fn assert_pythagorean<R: Separable>(set: &impl Project<R>, r: &R, fractions: &[Vec<f64>]) {
+    let to_dual = |fractions: &[f64]| -> Vec<f64> {
+        fractions.iter().map(|fraction| r.dual(0.01 + 1.5 * fraction)).collect()
+    };
+    let theta = to_dual(&fractions[0]);
     let v: Vec<f64> = theta.iter().map(|&theta| r.weight(theta)).collect();
-    let (w, u) = (project(set, r, &theta).1, project(set, r, &other).1);
+    let (_, w) = project(set, r, &theta);
+    let (_, u) = project(set, r, &to_dual(&fractions[1]));
     let divergence = |u: &[f64], w: &[f64]| r.divergence(u, w).unwrap();
     assert!(divergence(&u, &v) >= divergence(&u, &w) + divergence(&w, &v) - 1e-7);
 }

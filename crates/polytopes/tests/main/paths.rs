@@ -1,21 +1,20 @@
 use polytopes::bregman::{Entropy, Euclidean, Tsallis};
-use polytopes::{Error, Paths, Size, petgraph};
+use polytopes::{Error, Paths, Size, Termination, petgraph};
+use strategies::{Cycles, Numbers, Routes, routes};
 
 use crate::*;
 
 type Edges = Vec<(usize, usize)>;
 
-/// A multigraph with a route from 0 to `nodes - 1`, and with loops and dead ends.
-fn random_graph(rng: &mut Generator, nodes: usize, cycles: bool) -> (Edges, Paths) {
-    loop {
-        let count = rng.random_range(nodes..4 * nodes);
-        let ends = (0..count).map(|_| (rng.random_range(0..nodes), rng.random_range(0..nodes)));
-        let edges: Edges =
-            ends.map(|(a, b)| if cycles { (a, b) } else { (a.min(b), a.max(b)) }).collect();
-        if let Ok(paths) = Paths::from_edges(&edges, 0, nodes - 1) {
-            return (edges, paths);
-        }
-    }
+pub fn build(routes: &Routes) -> Paths {
+    Paths::from_edges(&routes.edges, 0, routes.target).unwrap()
+}
+
+fn any_routes(most_nodes: usize, numbers: Numbers) -> impl Strategy<Value = Case<Routes>> {
+    prop_oneof![
+        routes(most_nodes, Cycles::Never, numbers.clone()),
+        routes(most_nodes, Cycles::Allowed, numbers),
+    ]
 }
 
 fn simple_paths(edges: &Edges, visited: &[usize], target: usize) -> Vec<Vec<usize>> {
@@ -31,79 +30,119 @@ fn simple_paths(edges: &Edges, visited: &[usize], target: usize) -> Vec<Vec<usiz
     onward.flat_map(extend).collect()
 }
 
-#[test]
-fn the_oracle_and_the_size_match_enumeration() {
-    let mut rng = generator(3);
-    for case in 0..600 {
-        let nodes = rng.random_range(2..8);
-        let (edges, paths) = random_graph(&mut rng, nodes, case % 2 == 0);
-        let mut cost = random_theta(&mut rng, edges.len(), 1.0);
-        if !paths.is_hull() {
-            cost.iter_mut().for_each(|cost| *cost = cost.max(0.0));
-        }
-        let (all, best) = (simple_paths(&edges, &[0], nodes - 1), paths.argmin(&cost).unwrap());
-        assert!(all.contains(&best));
-        assert!(all.iter().all(|path| cost_of(path, &cost) >= cost_of(&best, &cost) - 1e-12));
-        assert!(all.iter().all(|path| match paths.size() {
-            Size::Exactly(m) => path.len() == m,
-            Size::AtMost(m) => path.len() <= m,
-        }));
-    }
-}
+proptest! {
+    #![proptest_config(config(1500))]
 
-#[test]
-fn projections_on_acyclic_graphs_are_optimal_at_every_scale() {
-    let mut rng = generator(4);
-    for case in 0..1500 {
-        let nodes = rng.random_range(2..40);
-        let (edges, paths) = random_graph(&mut rng, nodes, false);
-        let theta = random_theta(&mut rng, edges.len(), [1.0, 30.0, 2e3, 1e5, 1e9][case % 5]);
-        for_each_regularizer!(r => {
-            assert_optimal(&paths, r, &theta);
-            assert_pythagorean(&paths, r, &mut rng);
-        });
+    #[test]
+    fn projections_on_acyclic_graphs_are_optimal_at_every_scale(
+        case in routes(40, Cycles::Never, duals(1, &SCALES)),
+    ) {
+        let paths = build(&case.structure);
+        for_each_regularizer!(r => assert_optimal(&paths, r, &case.vectors[0]));
     }
-}
 
-#[test]
-fn projections_with_cycles_differ_from_theta_by_potentials() {
-    let mut rng = generator(5);
-    for case in 0..1500 {
-        let nodes = rng.random_range(3..30);
-        let (edges, paths) = random_graph(&mut rng, nodes, true);
-        let scale = [1.0, 30.0, 2e3, 1e5, 1e9][case % 5];
-        let theta: Vec<f64> =
-            random_theta(&mut rng, edges.len(), scale).iter().map(|t| -t.abs()).collect();
+    #[test]
+    fn projections_with_cycles_differ_from_theta_by_potentials(
+        case in routes(30, Cycles::Allowed, duals(1, &SCALES)),
+    ) {
+        let paths = build(&case.structure);
+        let theta: Vec<f64> = case.vectors[0].iter().map(|theta| -theta.abs()).collect();
         let (dual, w) = project(&paths, &Entropy, &theta);
-        assert!(paths.contains(&w, 2e-9));
-        assert!(paths.contains(&project(&paths, &Euclidean, &theta).1, 2e-9));
-        assert_pythagorean(&paths, &Entropy, &mut rng);
+        prop_assert!(paths.contains(&w, 2e-9));
+        prop_assert!(paths.contains(&project(&paths, &Euclidean, &theta).1, 2e-9));
 
+        let Routes { nodes, edges, .. } = case.structure;
+        let scale = theta.iter().fold(1.0, |most, theta| theta.abs().max(most));
         let mut potential = vec![None; nodes];
         potential[0] = Some(0.0);
         for (edge, &(tail, head)) in (0..nodes).flat_map(|_| edges.iter().enumerate()) {
             if let (Some(y), true) = (potential[tail], dual[edge].is_finite()) {
                 let implied: f64 = y - (dual[edge] - theta[edge]);
-                assert!((*potential[head].get_or_insert(implied) - implied).abs() <= 1e-11 * scale);
+                let known = *potential[head].get_or_insert(implied);
+                prop_assert!((known - implied).abs() <= 1e-11 * scale);
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(600))]
+
+    #[test]
+    fn the_oracle_and_the_size_match_enumeration(case in any_routes(7, duals(1, &[1.0]))) {
+        let paths = build(&case.structure);
+        let least = if paths.is_hull() { f64::MIN } else { 0.0 };
+        let cost: Vec<f64> = case.vectors[0].iter().map(|cost| cost.max(least)).collect();
+        let best = paths.argmin(&cost)?;
+        let all = simple_paths(&case.structure.edges, &[0], case.structure.target);
+        prop_assert!(all.contains(&best));
+        for path in all {
+            prop_assert!(cost_of(&path, &cost) >= cost_of(&best, &cost) - 1e-12);
+            match paths.size() {
+                Size::Exactly(m) => prop_assert_eq!(path.len(), m),
+                Size::AtMost(m) => prop_assert!(path.len() <= m),
+            }
+        }
+    }
+
+    #[test]
+    fn projections_are_pythagorean(case in any_routes(30, losses(2..=2))) {
+        let paths = build(&case.structure);
+        if paths.is_hull() {
+            for_each_regularizer!(r => assert_pythagorean(&paths, r, &case.vectors));
+        } else {
+            assert_pythagorean(&paths, &Entropy, &case.vectors);
+        }
+    }
+
+    #[test]
+    fn a_workspace_from_elsewhere_changes_no_answer(
+        cases in prop::collection::vec(routes(6, Cycles::Never, duals(3, &[3.0])), 2),
+    ) {
+        let mut workspace = Workspace::default();
+        for case in cases {
+            let paths = build(&case.structure);
+            for (theta, trend) in case.vectors.iter().zip([0.0, 1.0, 50.0]) {
+                for_each_regularizer!(r => {
+                    let mut w = vec![0.0; theta.len()];
+                    workspace.set_trend(trend);
+                    paths.project(r, &mut theta.clone(), &mut w, &mut workspace)?;
+                    assert_close(&w, &project(&paths, r, theta).1, 1e-7);
+                });
             }
         }
     }
 }
 
 #[test]
-fn a_workspace_from_elsewhere_changes_no_answer() {
-    let (mut rng, mut workspace) = (generator(6), Workspace::default());
-    for _ in 0..200 {
-        let (edges, paths) = random_graph(&mut rng, 6, false);
-        for trend in [0.0, 1.0, 50.0] {
-            let theta = random_theta(&mut rng, edges.len(), 3.0);
-            for_each_regularizer!(r => {
-                let (mut dual, mut w) = (theta.clone(), theta.clone());
-                workspace.set_trend(trend);
-                paths.project(r, &mut dual, &mut w, &mut workspace).unwrap();
-                assert_close(&w, &project(&paths, r, &theta).1, 1e-7);
-            });
+fn a_solver_that_gives_up_says_why() {
+    /// Entropy with a slope that is a constant factor off.
+    struct WrongSlope(f64);
+
+    impl Separable for WrongSlope {
+        fn term(&self, w: f64) -> f64 {
+            Entropy.term(w)
         }
+        fn dual(&self, w: f64) -> f64 {
+            Entropy.dual(w)
+        }
+        fn weight(&self, theta: f64) -> f64 {
+            Entropy.weight(theta)
+        }
+        fn slope(&self, w: f64) -> f64 {
+            self.0 * w
+        }
+    }
+
+    let parallel = Paths::from_edges(&[(0, 1); 3], 0, 1).unwrap();
+    // Steps that are far too short never arrive, and a negative Hessian has no factor.
+    for (factor, expected) in [(1e6, Termination::IterationLimit), (-1.0, Termination::Stalled)] {
+        let mut theta = [0.0; 3];
+        let mut w = [7.0; 3];
+        let workspace = &mut Workspace::default();
+        let result = parallel.project(&WrongSlope(factor), &mut theta, &mut w, workspace);
+        std::assert_matches!(result, Err(Error::NotConverged { reason, .. }) if reason == expected);
+        assert_eq!((theta, w), ([0.0; 3], [7.0; 3]));
     }
 }
 

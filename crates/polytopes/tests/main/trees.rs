@@ -1,25 +1,20 @@
 use polytopes::bregman::Entropy;
 use polytopes::{Error, SpanningTrees};
+use strategies::{Graph, connected};
 
 use crate::*;
 
-type Edges = Vec<(usize, usize)>;
-
-/// A connected multigraph, with loops and bridges.
-fn random_graph(rng: &mut Generator, nodes: usize, extra: usize) -> (Edges, SpanningTrees) {
-    let mut edges: Edges =
-        (0..extra).map(|_| (rng.random_range(0..nodes), rng.random_range(0..nodes))).collect();
-    edges.extend((1..nodes).map(|node| (node, rng.random_range(0..node))));
-    let trees = SpanningTrees::from_edges(nodes, &edges).unwrap();
-    (edges, trees)
+pub fn build(graph: &Graph) -> SpanningTrees {
+    SpanningTrees::from_edges(graph.nodes, &graph.edges).unwrap()
 }
 
-#[test]
-fn the_oracle_and_membership_match_enumeration() {
-    let mut rng = generator(9);
-    for _ in 0..200 {
-        let nodes = rng.random_range(1..7);
-        let (edges, trees) = random_graph(&mut rng, nodes, 5);
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn the_oracle_and_membership_match_enumeration(case in connected(6, 5, duals(2, &[1.0]))) {
+        let trees = build(&case.structure);
+        let Graph { nodes, edges } = case.structure;
         let is_tree = |chosen: &[usize]| {
             let spread = |seen: u32, &e: &usize| {
                 let ends = 1 << edges[e].0 | 1 << edges[e].1;
@@ -28,11 +23,11 @@ fn the_oracle_and_membership_match_enumeration() {
             chosen.len() == nodes - 1
                 && chosen.repeat(nodes).iter().fold(1, spread) == (1 << nodes) - 1
         };
-        assert_oracle(&trees, is_tree, &random_theta(&mut rng, edges.len(), 1.0));
+        assert_oracle(&trees, is_tree, &case.vectors[0]);
 
         // A point between two projections, pushed on beyond one of them, may break any constraint.
-        let [a, b] = [(); 2]
-            .map(|()| project(&trees, &Entropy, &random_theta(&mut rng, edges.len(), 1.0)).1);
+        let (_, a) = project(&trees, &Entropy, &case.vectors[0]);
+        let (_, b) = project(&trees, &Entropy, &case.vectors[1]);
         let w: Vec<f64> = a.iter().zip(b).map(|(a, b)| 1.2 * a - 0.2 * b).collect();
         let fits = |set: Vec<usize>| {
             let within =
@@ -40,21 +35,25 @@ fn the_oracle_and_membership_match_enumeration() {
             within.map(|(_, w)| w).sum::<f64>() <= set.len() as f64 - 1.0 + 1e-9
         };
         let inside = w.iter().all(|&w| w >= -1e-9) && subsets(nodes).skip(1).all(fits);
-        assert_eq!(trees.contains(&w, 1e-9), inside);
+        prop_assert_eq!(trees.contains(&w, 1e-9), inside);
+    }
+
+    #[test]
+    fn projections_are_pythagorean(case in connected(30, 60, losses(2..=2))) {
+        let trees = build(&case.structure);
+        for_each_regularizer!(r => assert_pythagorean(&trees, r, &case.vectors));
     }
 }
 
-#[test]
-fn projections_are_optimal_at_every_scale() {
-    let mut rng = generator(10);
-    for case in 0..1000 {
-        let (nodes, extra) = (rng.random_range(2..30), rng.random_range(0..60));
-        let (edges, trees) = random_graph(&mut rng, nodes, extra);
-        let theta = random_theta(&mut rng, edges.len(), [1.0, 30.0, 2e3, 1e9, 1e200][case % 5]);
-        for_each_regularizer!(r => {
-            assert_optimal(&trees, r, &theta);
-            assert_pythagorean(&trees, r, &mut rng);
-        });
+proptest! {
+    #![proptest_config(config(1000))]
+
+    #[test]
+    fn projections_are_optimal_at_every_scale(
+        case in connected(30, 60, duals(1, &[1.0, 30.0, 2e3, 1e9, 1e200])),
+    ) {
+        let trees = build(&case.structure);
+        for_each_regularizer!(r => assert_optimal(&trees, r, &case.vectors[0]));
     }
 }
 

@@ -21,7 +21,9 @@ impl Loads {
             depth.fill(usize::MAX);
             order.clear();
             order.extend((0..nodes).filter(|&v| v != root && loads.held[v] < 1.0 - NOISE / 2.0));
-            order.iter().for_each(|&node| depth[node] = 0);
+            for &node in &order {
+                depth[node] = 0;
+            }
             let mut visited = 0;
             while let Some(&node) = order.get(visited) {
                 let mut arc = loads.first[node] as usize;
