@@ -122,10 +122,15 @@ impl Rows for Pairs {
         self.add_sums(w, excess);
     }
 
-    fn factor(&self, slopes: Vec<f64>, damping: &[f64], (hessian, _): &mut Self::Factor) -> bool {
+    fn factor(
+        &self,
+        slopes: &mut Vec<f64>,
+        damping: &[f64],
+        (hessian, _): &mut Self::Factor,
+    ) -> bool {
         damping.clone_into(&mut hessian.diagonal);
-        self.add_sums(&slopes, &mut hessian.diagonal);
-        hessian.slopes = slopes;
+        self.add_sums(slopes, &mut hessian.diagonal);
+        std::mem::swap(&mut hessian.slopes, slopes);
         hessian.prepare(self);
         true
     }

@@ -84,7 +84,8 @@ pub(crate) trait Rows {
     fn excess(&self, w: &[f64], excess: &mut [f64]);
 
     /// Prepares to solve with A diag(`slopes`) A′ + diag(`damping`); false if rounding spoils that.
-    fn factor(&self, slopes: Vec<f64>, damping: &[f64], factor: &mut Self::Factor) -> bool;
+    /// It may keep the slopes, and leave another buffer in their place.
+    fn factor(&self, slopes: &mut Vec<f64>, damping: &[f64], factor: &mut Self::Factor) -> bool;
 
     /// Replaces the right-hand side `x` by the solution.
     fn solve(&self, factor: &mut Self::Factor, x: &mut [f64]);
@@ -170,7 +171,7 @@ fn project_centered<P: Problem, R: Separable>(
     let summary = check_arguments(&theta, w, problem.dimension())?;
     // In a hull no weight exceeds 1. Around a cycle, one may.
     let ceiling = if problem.is_hull() { 2.0 } else { 1e6 };
-    let dual = Dual { rows: problem.rows(), regularizer, ceiling };
+    let dual = Dual::new(problem.rows(), regularizer, ceiling);
     let mut attempts = Attempts { problem, theta: &theta, dual, state, iterations: 0 };
 
     let promising = warm || P::REDUCES || summary.magnitude() <= MILD;

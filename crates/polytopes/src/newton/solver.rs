@@ -96,6 +96,7 @@ fn dual_of<'d, D>(problem: &Problem<&'d D>) -> Result<&'d D, Error> {
 
 impl<F: Default> Newton<'_, F> {
     /// Tells argmin the residual, and ends the run if that is within the tolerance.
+    #[inline]
     fn report(&self, dual: &Dual<impl Rows, impl Separable>, progress: Progress) -> Progress {
         let progress = progress.cost(self.state.point.residual);
         if dual.is_solved(&self.state.point, self.tolerance) {
@@ -116,6 +117,9 @@ impl<F: Default> Newton<'_, F> {
         for _ in 0..steps_per_factor(dual.rows) {
             self.set_up_equations(dual);
             self.solve_for_direction(dual.rows);
+            if !self.state.direction_is_safe() {
+                return Ok(false);
+            }
             self.state.try_step(dual, 1.0)?;
             // The objective falls, but the worst row may get worse for a while.
             let tolerable = self.state.trial.residual < 3.0 * self.state.point.residual;
@@ -136,10 +140,12 @@ impl<F: Default> Newton<'_, F> {
         dual: &Dual<impl Rows<Factor = F>, impl Separable>,
     ) -> Result<bool, Error> {
         self.set_up_equations(dual);
-        let State { point, step: damping, factor, secants, .. } = &mut *self.state;
+        let State { point, step: damping, curvature, factor, secants, .. } = &mut *self.state;
         let goal = FAST * point.residual;
         secants.clear();
-        if !dual.rows.factor(dual.hessian(point)?.slopes, damping, factor) {
+        dual.recycle(&mut curvature.slopes);
+        *curvature = dual.hessian(point)?;
+        if !dual.rows.factor(&mut curvature.slopes, damping, factor) {
             return Ok(false);
         }
         self.solve_for_direction(dual.rows);

@@ -146,10 +146,10 @@ impl Rows for SparseRows {
         }
     }
 
-    fn factor(&self, slopes: Vec<f64>, damping: &[f64], factor: &mut Cholesky) -> bool {
+    fn factor(&self, slopes: &mut Vec<f64>, damping: &[f64], factor: &mut Cholesky) -> bool {
         let Cholesky { hessian, lower, scratch } = factor;
         hessian.clear();
-        hessian.extend(self.hessian.times(&slopes));
+        hessian.extend(self.hessian.times(slopes));
         for (&end, damping) in self.pattern.col_ptr()[1..].iter().zip(damping) {
             // Rows may be redundant, so each pivot needs a margin above its own rounding.
             hessian[end - 1] = hessian[end - 1] * (1.0 + 1e-13) + damping;

@@ -2,12 +2,20 @@
 
 use argmin::core::Error;
 use bregman::Separable;
+use bregman::vector::Summary;
 
 use super::Rows;
-use super::dual::Dual;
+use super::dual::{Curvature, Dual};
 use super::point::Point;
 use super::secants::Secants;
 use crate::Convergence;
+
+/// A factor from when other weights were clipped can be nearly singular. Its step may lower the
+/// residual, and yet be so long that the way back rounds away the digits of the dual values. A step up
+/// to this length costs them about 1e-12.
+const SAFE_STEP: f64 = 1e4;
+/// A prediction may be longer still, if it is at most this many times the change in θ.
+const PLAUSIBLE_GAIN: f64 = 100.0;
 
 /// The iterate and its buffers. They stay out of argmin's own state, which would clone them on
 /// every improvement.
@@ -22,6 +30,7 @@ pub(super) struct State<F> {
     pub(super) direction: Vec<f64>,
     /// The change in the multipliers from `point` to `trial`. In between it is scratch space.
     pub(super) step: Vec<f64>,
+    pub(super) curvature: Curvature,
     pub(super) factor: F,
     /// Whether `factor` is worth trying again.
     pub(super) factored: bool,
@@ -78,15 +87,16 @@ impl<F: Default> State<F> {
         dual.rows.spread(&start.y, &start.w, &mut start.dual);
         dual.evaluate(start)?;
         self.secants.clear();
-        if !self.factored {
-            self.accept_trial();
-            return Ok(());
+        if self.factored {
+            self.predict_direction(dual.rows);
+            self.factored = self.prediction_is_plausible();
         }
-        self.predict_direction(dual.rows);
         self.accept_trial();
-        self.try_step(dual, 1.0)?;
-        if self.trial.residual < self.point.residual {
-            self.accept_trial();
+        if self.factored {
+            self.try_step(dual, 1.0)?;
+            if self.trial.residual < self.point.residual {
+                self.accept_trial();
+            }
         }
         Ok(())
     }
@@ -104,6 +114,20 @@ impl<F: Default> State<F> {
             *excess = -*excess;
         }
         rows.solve(&mut self.factor, &mut self.direction);
+    }
+
+    fn prediction_is_plausible(&self) -> bool {
+        if self.direction_is_safe() {
+            return true;
+        }
+        let least_change = Summary::of(&self.direction).magnitude() / PLAUSIBLE_GAIN;
+        let mut changes = self.trial.dual.iter().zip(&self.point.dual).map(|(new, old)| new - old);
+        changes.any(|change| change.is_finite() && change.abs() >= least_change)
+    }
+
+    /// Whether the direction is short enough to take on the word of an old factor.
+    pub(super) fn direction_is_safe(&self) -> bool {
+        self.direction.iter().fold(true, |safe, change| safe & (change.abs() <= SAFE_STEP))
     }
 
     /// Starts from the dual point and the multipliers that `load` writes; the latter begin at 0.

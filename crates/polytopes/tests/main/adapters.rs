@@ -19,8 +19,7 @@ fn assert_agree<R>(
     ours.project(r, &mut dual, &mut w, workspace)
         .unwrap_or_else(|error| panic!("{error}: {theta:?}"));
     let scale = theta.iter().fold(0.0, |most, theta| theta.abs().max(most));
-    // The tolerance is on the constraints. A warm start from far away can cost the weights more digits.
-    assert_close(&w, &project(built_in, r, theta).1, 5e-9 + 1e-13 * scale);
+    assert_close(&w, &project(built_in, r, theta).1, 1e-9 + 1e-13 * scale);
 }
 
 proptest! {
@@ -95,6 +94,23 @@ proptest! {
         let (_, inside) = project(&sets, &Entropy, &levels.map(|level| 0.3 * f64::from(level)));
         let w: Vec<f64> = inside.iter().map(|w| w * (1.0 + hair)).collect();
         prop_assert!(polytopes::nearest_mixture(&sets, &w)?.1 < 1e-9);
+    }
+}
+
+/// The second projection takes no step, so the third finds a factor that fits neither.
+#[test]
+fn a_stale_factor_costs_no_digits() {
+    let sets = MSet::at_most(8, 3).unwrap();
+    let constraints = [Constraint::at_least(ones(0..8), 0.0), Constraint::at_most(ones(0..8), 3.0)];
+    let ours = ByConstraints::new(sets, constraints).unwrap().with_tolerance(1e-12).unwrap();
+    let workspace = &mut Workspace::default();
+    let (high, lower) = (39.54543406429395, 39.51552854700329);
+    for theta in [
+        [high, -0.375, 39.65625, lower, -39.5625, -39.5625, -0.28125, -0.28125],
+        [0.0, 0.0, 0.0, 0.0, -0.0625, 0.0, 0.0, 0.0],
+        [0.0, 0.1875, 0.15016659414721262, 0.0, 1.6875, -1.875, -0.9375, 2.0625],
+    ] {
+        assert_agree(&ours, &sets, &Euclidean, &theta, workspace);
     }
 }
 
