@@ -15,7 +15,7 @@ pub fn every_structure(criterion: &mut Criterion) -> Result<()> {
     for problem in Problem::usual() {
         let structure = problem.structure()?;
         for geometry in Geometry::ALL {
-            if geometry != Geometry::Euclidean && !structure.has_every_projection() {
+            if geometry != Geometry::Euclidean && !structure.has(arena::Ability::EveryProjection) {
                 continue;
             }
             group.time(

@@ -29,9 +29,13 @@ impl Game {
     }
 
     fn start(&self, name: Name, feedback: Feedback) -> Result<Run> {
+        let options = match feedback {
+            Feedback::Full => Options::default(),
+            _ => Options::default().range(0.0..=1.0),
+        };
         let settings = Settings {
             feedback,
-            range: (feedback != Feedback::Full).then_some(0.0..=1.0),
+            options,
             horizon: (name == Name::Exp3Ix).then_some(10_000),
             ..Settings::default()
         };

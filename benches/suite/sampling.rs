@@ -58,8 +58,11 @@ pub fn decompositions(criterion: &mut Criterion) {
 /// The structure, and points that a learner could hold after its first round.
 fn points(problem: Problem, rng: &mut Generator) -> Result<(Structure, Pool)> {
     let structure = problem.structure()?;
-    let geometry =
-        if structure.has_every_projection() { Geometry::Entropy } else { Geometry::Euclidean };
+    let geometry = if structure.has(arena::Ability::EveryProjection) {
+        Geometry::Entropy
+    } else {
+        Geometry::Euclidean
+    };
     let mut projector = Projector::new(structure, geometry);
     let mut thetas = projector.first_steps(rng)?;
     thetas.truncate(MOST_POINTS);

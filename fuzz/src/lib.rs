@@ -55,7 +55,7 @@ pub fn damage(json: &str, edits: &[Edit<'_>]) -> Vec<u8> {
             // The rest of a list.
             5 => (at..pieces.len() - 1)
                 .step_by(2)
-                .take_while(|&i| i == at || pieces[i - 1] == b" ")
+                .take_while(|&i| i == at || pieces[i - 1] == b",")
                 .collect::<Vec<_>>()
                 .into_iter()
                 .for_each(|i| pieces[i] = extreme.into()),

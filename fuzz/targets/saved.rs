@@ -48,7 +48,7 @@ libfuzzer_sys::fuzz_target!(|input: (u16, Vec<Edit<'_>>)| {
     };
     let mut learner = recipe.build().unwrap();
     (0..seed % 4).for_each(|_| play(&mut *learner).unwrap());
-    let Ok(saved) = damaged(Saved::of(&mut learner).unwrap()) else { return };
+    let Ok(saved) = damaged(learner.save().unwrap()) else { return };
     let Ok(mut learner) = recipe.build().unwrap().restore(&saved) else { return };
     (0..4).for_each(|_| _ = play(&mut *learner));
 });

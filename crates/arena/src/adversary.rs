@@ -28,6 +28,9 @@ pub enum Adversary {
     Robin,
     /// The concept that leads so far loses 1 on each component, then `Const` for the last quarter.
     Chase,
+    /// 1 everywhere for three quarters of the rounds but for 0.999 on the good concept, and then `Chase`.
+    /// It strikes a learner that has had no reason for caution.
+    Ambush,
     /// 0 on a single component, 1 elsewhere. It tempts a weight above 1.
     Lone,
     /// `Const` for a third of the rounds, then `Const` on another concept.
@@ -44,7 +47,7 @@ pub enum Adversary {
 
 impl Adversary {
     /// Every adversary.
-    pub const ALL: [Self; 13] = [
+    pub const ALL: [Self; 14] = [
         Self::Const,
         Self::NarrowGap,
         Self::WideGap,
@@ -52,6 +55,7 @@ impl Adversary {
         Self::Seesaw,
         Self::Robin,
         Self::Chase,
+        Self::Ambush,
         Self::Lone,
         Self::Swap,
         Self::Switch,
@@ -70,6 +74,7 @@ impl Adversary {
             Self::Seesaw => "seesaw",
             Self::Robin => "robin",
             Self::Chase => "chase",
+            Self::Ambush => "ambush",
             Self::Lone => "lone",
             Self::Swap => "swap",
             Self::Switch => "switch",
@@ -94,7 +99,9 @@ impl Adversary {
             (0..d).map(|i| offset + 0.5 * ((d - i) as f64 / d as f64).sqrt()).collect();
         let mut next_good = || {
             let concept = checked_argmin(structure, &cost)?;
-            concept.iter().for_each(|&i| cost[i] += 0.45);
+            for &i in &concept {
+                cost[i] += 0.45;
+            }
             Ok::<_, Error>(concept)
         };
         Ok(LossSource {
@@ -135,15 +142,19 @@ impl LossSource {
     pub fn next_losses(&mut self) -> Result<Option<&[f64]>, Error> {
         use Adversary::*;
 
-        let (round, d) = (self.hindsight.rounds(), self.losses.len());
+        let round = self.hindsight.rounds();
+        let d = self.losses.len();
         if round >= self.rounds {
             return Ok(None);
         }
-        let (left, progress) = ((self.rounds - round) as f64, round as f64 / self.rounds as f64);
-        let (good, losses) = (&self.good, &mut self.losses);
+        let left = (self.rounds - round) as f64;
+        let progress = round as f64 / self.rounds as f64;
+        let Self { good, losses, .. } = self;
         let mut paint = |inside: f64, components: &[usize], outside: f64| {
             losses.fill(outside);
-            components.iter().for_each(|&i| losses[i] = inside);
+            for &i in components {
+                losses[i] = inside;
+            }
         };
         match self.adversary {
             Late if progress < 0.75 => losses.fill(1.0),
@@ -152,12 +163,11 @@ impl LossSource {
             Seesaw if left > 4.0 * (self.rounds as f64).sqrt() => {
                 losses.fill(0.0);
                 let (first, second) = losses.split_at_mut(d / 2);
-                (if round % 2 == 0 { first } else { second }).fill(if round == 0 {
-                    0.5
-                } else {
-                    1.0
-                });
+                let loser = if round.is_multiple_of(2) { first } else { second };
+                loser.fill(if round == 0 { 0.5 } else { 1.0 });
             }
+            Ambush if progress < 0.75 => paint(0.999, &good[0], 1.0),
+            Ambush => paint(1.0, &self.hindsight.best()?.concept, 0.0),
             Const | Late | Robin | Chase | Seesaw => paint(0.0, &good[0], 1.0),
             NarrowGap => paint(0.9, &good[0], 1.0),
             WideGap => paint(0.5, &good[0], 1.0),
@@ -166,9 +176,9 @@ impl LossSource {
             Gains => paint(-1.0, &good[usize::from(progress >= 1.0 / 3.0)], 0.0),
             Switch => paint(0.0, &good[((5.0 * progress) as usize).min(4)], 1.0),
             Coin | SharedCoin => {
-                losses
-                    .chunks_mut(self.group)
-                    .for_each(|group| group.fill(self.rng.random::<bool>().into()));
+                for group in losses.chunks_mut(self.group) {
+                    group.fill(self.rng.random::<bool>().into());
+                }
             }
         }
         self.hindsight.record(&self.losses)?;

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod adversary;
+mod hindsight;
 mod name;
 mod play;
 mod player;
@@ -10,8 +11,9 @@ mod structure;
 pub mod verify;
 
 pub use adversary::{Adversary, LossSource};
+pub use hindsight::{Best, Hindsight};
 pub use learners;
 pub use name::{Name, Settings, UnknownName};
-pub use play::{Best, Hindsight, Run, round_generator};
+pub use play::{Run, round_generator};
 pub use player::{BanditPlayer, Feedback, FullPlayer, Player, SemiPlayer};
-pub use structure::{AnyPolytope, EuclideanPolytope, Structure};
+pub use structure::{Ability, AnyPolytope, EuclideanPolytope, Structure};

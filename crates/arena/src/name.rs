@@ -1,117 +1,173 @@
+//! The table of the learners that can be asked for by name.
+
 use std::fmt;
-use std::ops::RangeInclusive;
 use std::str::FromStr;
 
 use learners::Error;
 use learners::prelude::*;
 
+use crate::Ability::{self, Counting, EveryProjection, NegativeCosts, SingleComponents};
 use crate::{Feedback, Player, Structure};
 
 /// The chance that `exp3-ix`, asked for by name, exceeds its bound.
 const DELTA: f64 = 0.01;
 
-/// A learner that can be asked for by name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Name {
-    /// `auto`: [`Auto`] or [`SemiBanditAuto`].
-    Auto,
-    /// `component-hedge`: [`component_hedge`].
-    ComponentHedge,
-    /// `gradient-descent`: [`gradient_descent`].
-    GradientDescent,
-    /// `leader`: [`Leader`], or [`SemiBanditLeader`] under semi-bandit feedback.
-    Leader,
-    /// `expanded-hedge`: [`ExpandedHedge`].
-    ExpandedHedge,
-    /// `perturbed-leader`: [`PerturbedLeader`], or [`ResampledLeader`] under semi-bandit feedback.
-    PerturbedLeader,
-    /// `exp3`: [`exp3`].
-    Exp3,
-    /// `exp3-ix`: [`exp3_ix`], with a chance of failure of 0.01.
-    Exp3Ix,
-    /// `tsallis`: [`tsallis`].
-    Tsallis,
-    /// `exp2`: [`Exp2`].
-    Exp2,
-}
-
-/// How to set up a learner that is asked for by name. See [`Options`] for the meanings.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// How to set up a learner that is asked for by name.
+#[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// What it will be shown.
     pub feedback: Feedback,
-    /// Its step rule.
-    pub step: Step,
-    /// The range of a component's loss. Partial feedback needs it.
-    pub range: Option<RangeInclusive<f64>>,
-    /// Whether a loss outside it is clamped.
-    pub clamp: bool,
-    /// Its prior.
-    pub prior: Option<Vec<f64>>,
+    /// Its options. Partial feedback needs a range.
+    pub options: Options,
     /// The number of rounds, for a learner that cannot do without: `exp3-ix`.
     pub horizon: Option<u64>,
+    /// Forecasters of your own, for `auto` under full feedback.
+    pub forecasters: Vec<Box<dyn Forecaster>>,
 }
 
-impl Settings {
-    fn options(&self) -> Options {
-        let mut options = Options::default().step(self.step);
-        options = self.range.clone().into_iter().fold(options, Options::range);
-        options = self.prior.clone().into_iter().fold(options, Options::prior);
-        if self.clamp { options.clamp() } else { options }
+/// One way to build a named learner.
+struct Variant {
+    feedback: Feedback,
+    needs: &'static [Ability],
+    build: fn(Structure, Options, &Settings) -> Result<Player, Error>,
+}
+
+/// Makes [`Name`] of the table below. Of a name's variants, the first that suits is built.
+macro_rules! learners {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident = $word:literal { $($feedback:ident $needs:tt => $build:expr,)+ }
+    )+) => {
+        /// A learner that can be asked for by name.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[non_exhaustive]
+        pub enum Name {
+            $(#[doc = concat!("`", $word, "`:")] $(#[$doc])* $name,)+
+        }
+
+        impl Name {
+            /// Every name.
+            pub const ALL: [Self; [$($word),+].len()] = [$(Self::$name),+];
+
+            /// The name as users write it.
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$name => $word,)+
+                }
+            }
+
+            fn variants(self) -> &'static [Variant] {
+                match self {
+                    $(Self::$name => &[
+                        $(Variant { feedback: Feedback::$feedback, needs: &$needs, build: $build },)+
+                    ],)+
+                }
+            }
+        }
+    };
+}
+
+learners! {
+    /// [`Auto`] or [`SemiBanditAuto`].
+    Auto = "auto" {
+        Full [EveryProjection] => |structure, options, settings| {
+            with_forecasters(Auto::with_options(structure, options)?, settings)
+        },
+        Full [] => |structure, options, settings| {
+            with_forecasters(Auto::by_oracle(structure, options)?, settings)
+        },
+        Semi [EveryProjection] => |structure, options, _| {
+            SemiBanditAuto::new(structure, options).map(Player::semi)
+        },
+    }
+    /// [`component_hedge`].
+    ComponentHedge = "component-hedge" {
+        Full [EveryProjection] => |structure, options, _| {
+            component_hedge(structure, options).map(Player::full)
+        },
+    }
+    /// [`gradient_descent`].
+    GradientDescent = "gradient-descent" {
+        Full [] => |structure, options, _| gradient_descent(structure, options).map(Player::full),
+    }
+    /// [`Leader`], or [`SemiBanditLeader`] under semi-bandit feedback.
+    Leader = "leader" {
+        Full [] => |structure, options, _| {
+            let mean = MovingAverage::new(structure.dimension(), 1.0)?;
+            Leader::following(structure, mean, options).map(Player::full)
+        },
+        Semi [] => |structure, options, _| {
+            SemiBanditLeader::new(structure, options).map(Player::semi)
+        },
+    }
+    /// [`ExpandedHedge`].
+    ExpandedHedge = "expanded-hedge" {
+        Full [Counting] => |structure, options, _| {
+            ExpandedHedge::new(&structure, options).map(Player::full)
+        },
+    }
+    /// [`PerturbedLeader`], or [`ResampledLeader`] under semi-bandit feedback.
+    PerturbedLeader = "perturbed-leader" {
+        Full [] => |structure, options, _| {
+            PerturbedLeader::new(structure, options).map(Player::full)
+        },
+        Semi [NegativeCosts] => |structure, options, _| {
+            ResampledLeader::new(structure, options).map(Player::semi)
+        },
+    }
+    /// [`exp3`].
+    Exp3 = "exp3" {
+        Semi [EveryProjection] => |structure, options, _| exp3(structure, options).map(Player::semi),
+    }
+    /// [`exp3_ix`], with a chance of failure of 0.01.
+    Exp3Ix = "exp3-ix" {
+        Semi [EveryProjection, SingleComponents] => |structure, options, settings| {
+            let step = match (options.step_rule(), settings.horizon) {
+                (Step::SelfTuning, Some(rounds)) => Step::Horizon(rounds),
+                (step, _) => step,
+            };
+            exp3_ix(structure, DELTA, options.step(step)).map(Player::semi)
+        },
+    }
+    /// [`tsallis`].
+    Tsallis = "tsallis" {
+        Semi [EveryProjection, NegativeCosts] => |structure, options, _| {
+            tsallis(structure, options).map(Player::semi)
+        },
+    }
+    /// [`Exp2`].
+    Exp2 = "exp2" {
+        Bandit [Counting] => |structure, options, _| {
+            Exp2::new(&structure, options).map(Player::bandit)
+        },
     }
 }
 
-impl Name {
-    /// Every name.
-    pub const ALL: [Self; 10] = [
-        Self::Auto,
-        Self::ComponentHedge,
-        Self::GradientDescent,
-        Self::Leader,
-        Self::ExpandedHedge,
-        Self::PerturbedLeader,
-        Self::Exp3,
-        Self::Exp3Ix,
-        Self::Tsallis,
-        Self::Exp2,
-    ];
+fn with_forecasters<R>(mut auto: Auto<Structure, R>, settings: &Settings) -> Result<Player, Error>
+where
+    R: learners::bregman::Separable + Send + Sync + 'static,
+    Structure: learners::polytopes::Project<R>,
+{
+    for forecaster in &settings.forecasters {
+        auto = auto.with_forecaster(forecaster.clone())?;
+    }
+    Ok(Player::full(auto))
+}
 
-    /// The name as users write it.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::ComponentHedge => "component-hedge",
-            Self::GradientDescent => "gradient-descent",
-            Self::Leader => "leader",
-            Self::ExpandedHedge => "expanded-hedge",
-            Self::PerturbedLeader => "perturbed-leader",
-            Self::Exp3 => "exp3",
-            Self::Exp3Ix => "exp3-ix",
-            Self::Tsallis => "tsallis",
-            Self::Exp2 => "exp2",
-        }
+impl Name {
+    fn variant(self, structure: &Structure, feedback: Feedback) -> Option<&'static Variant> {
+        // With one component at a time, the total is that component's loss.
+        let total_is_enough = feedback == Feedback::Bandit && structure.has(SingleComponents);
+        self.variants().iter().find(|variant| {
+            let is_shown_enough = variant.feedback == feedback
+                || (variant.feedback == Feedback::Semi && total_is_enough);
+            is_shown_enough && variant.needs.iter().all(|&ability| structure.has(ability))
+        })
     }
 
     /// Whether there is a learner of this name for the structure and the feedback.
     pub fn suits(self, structure: &Structure, feedback: Feedback) -> bool {
-        let (projects, hull) = (structure.has_every_projection(), structure.is_hull());
-        let (arms, countable) = (structure.size() == Size::Exactly(1), structure.is_countable());
-        // With one component at a time, the total is that component's loss.
-        let semi = feedback == Feedback::Semi || (feedback == Feedback::Bandit && arms);
-        let full = feedback == Feedback::Full;
-        match self {
-            Self::Auto => full || (semi && projects),
-            Self::ComponentHedge => full && projects,
-            Self::GradientDescent => full,
-            Self::Leader => full || semi,
-            Self::ExpandedHedge => full && countable,
-            Self::PerturbedLeader => full || (semi && hull),
-            Self::Exp3 => semi && projects,
-            Self::Exp3Ix => semi && projects && arms,
-            Self::Tsallis => semi && projects && hull,
-            Self::Exp2 => feedback == Feedback::Bandit && countable,
-        }
+        self.variant(structure, feedback).is_some()
     }
 
     /// The learners to compare if none is asked for: the one to use, the textbook one and the leader,
@@ -134,44 +190,14 @@ impl Name {
 
     /// A new learner of this name. Under bandit feedback on arms it may be a semi-bandit one.
     pub fn build(self, structure: &Structure, settings: &Settings) -> Result<Player, Error> {
-        let feedback = settings.feedback;
-        if !self.suits(structure, feedback) {
-            return Err(
-                learners::polytopes::Error::custom(self.unsuitable(structure, feedback)).into()
-            );
+        let Some(variant) = self.variant(structure, settings.feedback) else {
+            return Err(Error::custom(self.unsuitable(structure, settings.feedback)));
+        };
+        let takes_forecasters = self == Self::Auto && settings.feedback == Feedback::Full;
+        if !takes_forecasters && !settings.forecasters.is_empty() {
+            return Err(Error::UnusedOption("forecasters, which are for auto under full feedback"));
         }
-        let (polytope, options, full) =
-            (structure.clone(), settings.options(), feedback == Feedback::Full);
-        Ok(match self {
-            Self::Auto if !full => Player::semi(SemiBanditAuto::new(polytope, options)?),
-            Self::Auto if polytope.has_every_projection() => {
-                Player::full(Auto::with_options(polytope, options)?)
-            }
-            Self::Auto => Player::full(Auto::by_oracle(polytope, options)?),
-            Self::ComponentHedge => Player::full(component_hedge(polytope, options)?),
-            Self::GradientDescent => Player::full(gradient_descent(polytope, options)?),
-            Self::Leader if !full => Player::semi(SemiBanditLeader::new(polytope, options)?),
-            Self::Leader if settings.step != Step::default() || settings.prior.is_some() => {
-                return Err(Error::Unsupported("the leader has no step and no prior"));
-            }
-            Self::Leader => Player::full(Leader::new(polytope)?),
-            Self::ExpandedHedge => Player::full(ExpandedHedge::new(&polytope, options)?),
-            Self::PerturbedLeader if !full => {
-                Player::semi(ResampledLeader::new(polytope, options)?)
-            }
-            Self::PerturbedLeader => Player::full(PerturbedLeader::new(polytope, options)?),
-            Self::Exp3 => Player::semi(exp3(polytope, options)?),
-            Self::Exp3Ix => {
-                let horizon = settings.horizon.filter(|_| settings.step == Step::default());
-                Player::semi(exp3_ix(
-                    polytope,
-                    DELTA,
-                    options.step(horizon.map_or(settings.step, Step::Horizon)),
-                )?)
-            }
-            Self::Tsallis => Player::semi(tsallis(polytope, options)?),
-            Self::Exp2 => Player::bandit(Exp2::new(&polytope, options)?),
-        })
+        (variant.build)(structure.clone(), settings.options.clone(), settings)
     }
 
     /// Says what would work instead.

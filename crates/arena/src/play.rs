@@ -1,11 +1,13 @@
-//! The play loop, and the two sides of regret.
+//! The play loop.
 
-use learners::bregman::vector::{Summary, add_scaled};
-use learners::polytopes::{checked_argmin, fingerprint};
+use learners::bregman::vector::Summary;
+use learners::polytopes::fingerprint;
 use learners::prelude::*;
-use learners::{Archive, Error, bregman};
+use learners::{Bound, Comparator, Error, LoadError, LossDomain, Objective, State, bregman};
+use serde::{Deserialize, Serialize};
 
-use crate::{Player, Structure};
+use crate::hindsight::Total;
+use crate::{Best, Feedback, Player};
 
 /// The generator for a round's draw, counted from 0. The command, Python and [`Run`] all use it, so
 /// the same seed gives them the same decisions.
@@ -19,19 +21,28 @@ pub struct Run {
     player: Player,
     seed: u64,
     rounds: u64,
-    loss: f64,
+    /// Expected, or realized if the learner has no marginals.
+    loss: Total,
+    /// The realized loss, if a decision was drawn in every round.
+    drawn_loss: Option<Total>,
+    /// The losses that were outside the range of a learner that clamps, seen by it or not.
+    clamped: u64,
 }
 
-type Watch<'a> = &'a mut dyn FnMut(&Player, &Decision);
+type Watcher<'a> = &'a mut dyn FnMut(&Player, &Decision);
 
 impl Run {
     /// A run that has played no round.
     pub fn new(player: Player, seed: u64) -> Self {
-        Self { player, seed, rounds: 0, loss: 0.0 }
+        let loss = Total::default();
+        let drawn_loss = (player.feedback() != Feedback::Full).then_some(loss);
+        Self { player, seed, rounds: 0, loss, drawn_loss, clamped: 0 }
     }
 
     /// Plays a round, shows the learner only what its feedback allows, and returns its loss. It draws a
     /// decision only if the round needs one.
+    ///
+    /// Regret is measured on all of the `losses`, so all must be in the learner's range, seen or not.
     pub fn play(&mut self, losses: &[f64]) -> Result<f64, Error> {
         self.round(losses, None)
     }
@@ -45,51 +56,143 @@ impl Run {
         self.round(losses, Some(&mut watch))
     }
 
-    fn round(&mut self, losses: &[f64], watch: Option<Watch<'_>>) -> Result<f64, Error> {
-        let expected = self.player.expected_loss(losses);
-        if let (Player::Full(learner), Some(loss), None) = (&mut self.player, expected, &watch) {
-            learner.update(losses)?;
-            return Ok(self.record(loss));
-        }
-        let marginals = expected.is_none().then(|| self.player.marginals()).flatten();
-        Summary::of_finite(losses, marginals.map_or(losses.len(), |marginals| marginals.len()))?;
-        let decision = self.decide()?;
-        let seen = |&i: &usize| {
-            losses
-                .get(i)
-                .copied()
-                .ok_or(bregman::Error::Length { expected: i + 1, found: losses.len() })
+    fn round(&mut self, losses: &[f64], watcher: Option<Watcher<'_>>) -> Result<f64, Error> {
+        let domain = self.player.domain();
+        let offset = match domain {
+            Some(domain) => domain.offset(domain.check(losses)?),
+            None => {
+                let d = self.player.marginals().map_or(losses.len(), |marginals| marginals.len());
+                Summary::of_finite(losses, d)?;
+                0.0
+            }
         };
-        let seen = decision.components().iter().map(seen).collect::<Result<Vec<f64>, _>>()?;
-        let realized = seen.iter().fold(0.0, |sum, loss| sum + loss);
-        watch.into_iter().for_each(|watch| watch(&self.player, &decision));
-        match &mut self.player {
-            Player::Full(learner) => learner.update(losses)?,
-            Player::Semi(learner) => learner.observe(decision, &seen)?,
-            Player::Bandit(learner) => learner.observe(decision, realized)?,
+        let centered = LossDomain::centered(losses, offset);
+        let objective = domain.map_or_default(|domain| domain.objective());
+        let shared = domain.map_or(0.0, |domain| domain.size().most() as f64 * offset);
+
+        let rest = match (self.player.expected_loss(&centered), &mut self.player, &watcher) {
+            (Some(expected), Player::Full(learner), None) => {
+                learner.update(&objective.losses(losses))?;
+                expected
+            }
+            (expected, ..) => {
+                let concept = self.draw_and_learn(losses, objective, watcher)?;
+                let realized = concept.iter().fold(0.0, |sum, &i| sum + centered[i]);
+                if let Some(total) = &mut self.drawn_loss {
+                    total.add(Total { offset: shared, rest: realized });
+                }
+                expected.unwrap_or(realized)
+            }
+        };
+        let loss = Total { offset: shared, rest };
+        self.loss.add(loss);
+        self.rounds += 1;
+        self.clamped += domain.map_or(0, |domain| domain.count_clamped(losses));
+        Ok(loss.value())
+    }
+
+    /// Returns the concept that was drawn.
+    fn draw_and_learn(
+        &mut self,
+        losses: &[f64],
+        objective: Objective,
+        watcher: Option<Watcher<'_>>,
+    ) -> Result<Vec<usize>, Error> {
+        let decision = self.draw()?;
+        let concept = decision.components().to_vec();
+        let mut seen = Vec::with_capacity(concept.len());
+        for &i in &concept {
+            let too_few = bregman::Error::Length { expected: i + 1, found: losses.len() };
+            seen.push(objective.loss(*losses.get(i).ok_or(too_few)?));
         }
-        Ok(self.record(expected.unwrap_or(realized)))
+        if let Some(watch) = watcher {
+            watch(&self.player, &decision);
+        }
+        let refusal = match &mut self.player {
+            Player::Full(learner) => match learner.update(&objective.losses(losses)) {
+                Ok(()) => None,
+                Err(error) => Some((error, decision)),
+            },
+            Player::Semi(learner) => learner.observe(decision, &seen).err().map(parts),
+            Player::Bandit(learner) => {
+                let total = seen.iter().fold(0.0, |sum, value| sum + value);
+                learner.observe(decision, total).err().map(parts)
+            }
+        };
+        let Some((error, decision)) = refusal else { return Ok(concept) };
+        self.player.withdraw(decision);
+        Err(error)
     }
 
-    fn record(&mut self, loss: f64) -> f64 {
-        (self.rounds, self.loss) = (self.rounds + 1, self.loss + loss);
-        loss
-    }
-
-    /// The decision of the next round. Each round has a generator of its own, made from the seed and
-    /// the round's number, so asking does not disturb the run.
-    pub fn decide(&mut self) -> Result<Decision, Error> {
+    fn draw(&mut self) -> Result<Decision, Error> {
         self.player.decide(&mut round_generator(self.seed, self.rounds, 0))
+    }
+
+    /// The concept of the next round. Each round has a generator of its own, made from the seed and the
+    /// round's number, so asking does not disturb the run.
+    pub fn next_concept(&mut self) -> Result<Vec<usize>, Error> {
+        let decision = self.draw()?;
+        let concept = decision.components().to_vec();
+        self.player.withdraw(decision);
+        Ok(concept)
     }
 
     /// The total loss: expected, or realized if the learner has no marginals.
     pub fn loss(&self) -> f64 {
-        self.loss
+        self.loss.value()
     }
 
-    /// Whether that loss is the realized one.
+    /// That loss less the `best` concept's. It is more exact than their difference if the losses share a
+    /// large offset.
+    pub fn regret(&self, best: &Best) -> f64 {
+        self.loss.less(best.total)
+    }
+
+    /// Under partial feedback, the regret of the concepts drawn: what the bound from what was seen limits.
+    pub fn drawn_regret(&self, best: &Best) -> Option<f64> {
+        self.drawn_loss.map(|loss| loss.less(best.total))
+    }
+
+    /// Whether [`loss`](Self::loss) is the realized one.
     pub fn is_realized(&self) -> bool {
         self.player.marginals().is_none()
+    }
+
+    /// The learner's guarantee, corrected for the losses that it did not see.
+    pub fn guarantee(&self) -> Guarantee {
+        let has_sums = self.player.domain().is_some_and(|domain| domain.size().most() > 1);
+        if self.clamped > 0 && self.player.feedback() == Feedback::Bandit && has_sums {
+            return Guarantee::Unproved(
+                "a total does not show which losses were outside the range",
+            );
+        }
+        self.with_every_clamp(self.player.guarantee())
+    }
+
+    /// The same for the [bound from what was seen](SemiBandit::seen_guarantee).
+    pub fn seen_guarantee(&self) -> Guarantee {
+        self.with_every_clamp(self.player.seen_guarantee())
+    }
+
+    fn with_every_clamp(&self, mut guarantee: Guarantee) -> Guarantee {
+        if let Guarantee::Proved(bound) = &mut guarantee {
+            bound.clamped = bound.clamped.max(self.clamped);
+        }
+        guarantee
+    }
+
+    /// The bound, if it is one on [`regret`](Self::regret) itself: on the losses as they were, and
+    /// against every concept.
+    pub fn bound(&self) -> Option<f64> {
+        match self.guarantee() {
+            Guarantee::Proved(Bound {
+                regret,
+                clamped: 0,
+                comparator: Comparator::BestConcept | Comparator::Switching(_),
+                ..
+            }) => Some(regret),
+            _ => None,
+        }
     }
 
     /// The learner.
@@ -98,66 +201,44 @@ impl Run {
     }
 }
 
+fn parts(refused: learners::Refused) -> (Error, Decision) {
+    (refused.error, *refused.decision)
+}
+
 /// The seed is part of the state: a restored run keeps the one that it started with.
-impl Save for Run {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        archive.part("learner", &mut self.player)?;
-        let mut seed = vec![self.seed];
-        archive.list("seed", &mut seed)?;
-        archive.ensure("seed", seed.len() == 1)?;
-        self.seed = seed[0];
-        archive.count("rounds", &mut self.rounds)?;
-        archive.float("loss", &mut self.loss)
-    }
-}
-
-/// Each component's total loss, from which the best fixed concept follows.
-#[derive(Clone)]
-pub struct Hindsight {
-    structure: Structure,
-    totals: Vec<f64>,
+#[derive(Serialize, Deserialize)]
+struct Played {
+    learner: State,
+    seed: u64,
     rounds: u64,
+    loss: Total,
+    drawn_loss: Option<Total>,
+    clamped: u64,
 }
 
-/// The best fixed concept in hindsight.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Best {
-    /// Its components.
-    pub concept: Vec<usize>,
-    /// Its total loss.
-    pub loss: f64,
-}
-
-impl Hindsight {
-    /// No rounds yet.
-    pub fn new(structure: Structure) -> Self {
-        Self { totals: vec![0.0; structure.dimension()], structure, rounds: 0 }
+impl Save for Run {
+    fn state(&self) -> Result<State, Error> {
+        let Self { seed, rounds, loss, drawn_loss, clamped, .. } = *self;
+        State::of(&Played {
+            learner: self.player.state()?,
+            seed,
+            rounds,
+            loss,
+            drawn_loss,
+            clamped,
+        })
     }
 
-    /// Adds a round.
-    pub fn record(&mut self, losses: &[f64]) -> Result<(), Error> {
-        Summary::of_finite(losses, self.totals.len())?;
-        add_scaled(&mut self.totals, 1.0, losses);
-        self.rounds += 1;
-        Ok(())
-    }
-
-    /// The number of rounds.
-    pub fn rounds(&self) -> u64 {
-        self.rounds
-    }
-
-    /// The concept with the least total loss.
-    pub fn best(&self) -> Result<Best, Error> {
-        let concept = checked_argmin(&self.structure, &self.totals)?;
-        Ok(Best { loss: concept.iter().fold(0.0, |sum, &i| sum + self.totals[i]), concept })
-    }
-}
-
-impl Save for Hindsight {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        archive.expect("structure", format_args!("{:016x}", self.structure.fingerprint()?))?;
-        archive.count("rounds", &mut self.rounds)?;
-        archive.floats("totals", &mut self.totals)
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Played { learner, seed, rounds, loss, drawn_loss, clamped } = state.read()?;
+        if rounds.max(clamped) >= 1 << 60 {
+            return Err(LoadError::Damaged("the run's counts cannot be right".into()).into());
+        }
+        self.seed = seed;
+        self.rounds = rounds;
+        self.loss = loss;
+        self.drawn_loss = drawn_loss;
+        self.clamped = clamped;
+        self.player.load(&learner)
     }
 }

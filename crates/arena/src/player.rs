@@ -2,7 +2,7 @@ use std::borrow::Cow;
 use std::str::FromStr;
 
 use learners::prelude::*;
-use learners::{Archive, Error};
+use learners::{Error, LossDomain, State, Status};
 use rand::Rng;
 
 use crate::UnknownName;
@@ -96,6 +96,14 @@ impl Player {
             Self::Bandit(_) => Feedback::Bandit,
         }
     }
+
+    /// The [bound from what was seen](SemiBandit::seen_guarantee), which semi-bandit learners have.
+    pub fn seen_guarantee(&self) -> Guarantee {
+        match self {
+            Self::Semi(learner) => learner.seen_guarantee(),
+            _ => Guarantee::Unproved("the bound from what was seen is for semi-bandit feedback"),
+        }
+    }
 }
 
 impl Learner for Player {
@@ -114,10 +122,26 @@ impl Learner for Player {
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
         whichever!(self, learner => learner.expected_loss(losses))
     }
+
+    fn withdraw(&mut self, decision: Decision) {
+        whichever!(self, learner => learner.withdraw(decision));
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        whichever!(self, learner => learner.domain())
+    }
+
+    fn status(&self) -> Option<Status> {
+        whichever!(self, learner => learner.status())
+    }
 }
 
 impl Save for Player {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        whichever!(self, learner => learner.exchange(archive))
+    fn state(&self) -> Result<State, Error> {
+        whichever!(self, learner => learner.state())
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        whichever!(self, learner => learner.load(state))
     }
 }

@@ -52,7 +52,9 @@ impl Chart {
     }
 
     fn draw(&self, svg: &mut String) -> Drawn {
-        let (mut right, mut bottom, mut top) = (1f64, 0f64, f64::MIN_POSITIVE);
+        let mut right = 1f64;
+        let mut bottom = 0f64;
+        let mut top = f64::MIN_POSITIVE;
         for &(x, y) in self.curves.iter().flat_map(|curve| &curve.points) {
             if !(x.abs() < 1e300 && y.abs() < 1e300) {
                 return Err("a point is not finite, or is too large".into());
@@ -246,7 +248,8 @@ fn anchored(side: HPos) -> TextStyle<'static> {
 
 /// The least range, never empty, that holds the values.
 fn span(values: impl Iterator<Item = f64>) -> Result<Range<f64>, &'static str> {
-    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+    let mut low = f64::INFINITY;
+    let mut high = f64::NEG_INFINITY;
     for value in values {
         if value.is_nan() || value.abs() > 1e300 {
             return Err("a point is not finite, or is too large");

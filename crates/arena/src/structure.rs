@@ -36,20 +36,56 @@ pub enum Structure {
     Oracle(Arc<dyn EuclideanPolytope>),
     /// Any other polytope with every projection, such as a `ByConstraints`.
     Custom(Arc<dyn AnyPolytope>),
+    /// Another structure with a way to count its concepts. [`counted_by`](Self::counted_by) makes one.
+    Counted(Arc<Structure>, Arc<dyn Explore + Send + Sync>),
+}
+
+/// Something that a learner may need of a structure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ability {
+    /// It has the projections for entropy and Tsallis, and not only the Euclidean one.
+    EveryProjection,
+    /// Exponential weights over all of its concepts take polynomial time.
+    Counting,
+    /// It is no graph with cycles, so its oracle takes negative costs.
+    NegativeCosts,
+    /// Each of its concepts is one component.
+    SingleComponents,
 }
 
 impl Structure {
-    /// Whether it has the projections for entropy and Tsallis, or only the Euclidean one.
-    pub fn has_every_projection(&self) -> bool {
-        self.either().is_ok()
+    /// The same structure for `expanded-hedge` and `exp2` too. The `counter` must have the same
+    /// concepts, and is usually the polytope itself.
+    pub fn counted_by(self, counter: impl Explore + Send + Sync + 'static) -> Self {
+        Self::Counted(Arc::new(self), Arc::new(counter))
     }
 
-    /// Whether exponential weights over all of its concepts take polynomial time.
-    pub fn is_countable(&self) -> bool {
-        self.countable().is_ok() && self.is_hull()
+    /// Whether it has this `ability`.
+    pub fn has(&self, ability: Ability) -> bool {
+        match ability {
+            Ability::EveryProjection => self.with_every_projection().is_ok(),
+            Ability::Counting => self.countable().is_ok() && self.is_hull(),
+            Ability::NegativeCosts => self.is_hull(),
+            Ability::SingleComponents => self.size() == Size::Exactly(1),
+        }
     }
 
-    fn either(&self) -> Result<&dyn AnyPolytope, &dyn EuclideanPolytope> {
+    fn polytope(&self) -> &dyn EuclideanPolytope {
+        match self {
+            Self::Simplex(polytope) => polytope,
+            Self::MSet(polytope) => polytope,
+            Self::Paths(polytope) => polytope,
+            Self::Assignments(polytope) => polytope,
+            Self::SpanningTrees(polytope) => polytope,
+            Self::Explicit(polytope) => polytope,
+            Self::Oracle(polytope) => &**polytope,
+            Self::Custom(polytope) => &**polytope,
+            Self::Counted(structure, _) => structure.polytope(),
+        }
+    }
+
+    fn with_every_projection(&self) -> Result<&dyn AnyPolytope, Error> {
         match self {
             Self::Simplex(polytope) => Ok(polytope),
             Self::MSet(polytope) => Ok(polytope),
@@ -57,21 +93,11 @@ impl Structure {
             Self::Assignments(polytope) => Ok(polytope),
             Self::SpanningTrees(polytope) => Ok(polytope),
             Self::Custom(polytope) => Ok(&**polytope),
-            Self::Explicit(polytope) => Err(polytope),
-            Self::Oracle(polytope) => Err(&**polytope),
+            Self::Counted(structure, _) => structure.with_every_projection(),
+            Self::Explicit(_) | Self::Oracle(_) => {
+                Err(Error::Unsupported("an oracle alone gives only the Euclidean projection"))
+            }
         }
-    }
-
-    fn polytope(&self) -> &dyn EuclideanPolytope {
-        match self.either() {
-            Ok(polytope) => polytope,
-            Err(polytope) => polytope,
-        }
-    }
-
-    fn with_every_projection(&self) -> Result<&dyn AnyPolytope, Error> {
-        self.either()
-            .or(Err(Error::Unsupported("an oracle alone gives only the Euclidean projection")))
     }
 
     fn countable(&self) -> Result<&dyn Explore, Error> {
@@ -80,6 +106,7 @@ impl Structure {
             Self::MSet(polytope) => Ok(polytope),
             Self::Paths(polytope) => Ok(polytope),
             Self::Explicit(polytope) => Ok(polytope),
+            Self::Counted(_, counter) => Ok(&**counter),
             _ => Err(Error::Unsupported(
                 "only experts, subsets, acyclic routes and lists can be counted",
             )),
@@ -114,6 +141,10 @@ impl Polytope for Structure {
 
     fn is_hull(&self) -> bool {
         self.polytope().is_hull()
+    }
+
+    fn is_symmetric(&self) -> bool {
+        self.polytope().is_symmetric()
     }
 
     fn fingerprint(&self) -> Result<u64, Error> {
@@ -176,6 +207,11 @@ macro_rules! project_by {
             ) -> Result<Convergence, Error> {
                 let $structure = self;
                 $polytope.project_weights(regularizer, theta, w, workspace)
+            }
+
+            fn check_available(&self) -> Result<(), Error> {
+                let $structure = self;
+                Project::<$regularizer>::check_available($polytope)
             }
         }
     };

@@ -8,8 +8,10 @@
 //! AdaHedge, from de Rooij, van Erven, Grünwald and Koolen, *Follow the Leader If You Can, Hedge If
 //! You Must* (2014).
 
-use crate::Tuning;
+use std::f64::consts::LN_2;
+
 use crate::error::{Error, non_negative};
+use crate::{Size, Tuning};
 
 /// The step B/Δ, and the regret 2Δ that is certified so far. The step is infinite while Δ = 0.
 ///
@@ -57,6 +59,37 @@ pub fn by_best_loss(
     let s = non_negative("the largest loss", largest_loss)?;
     let moment = s * non_negative("the best loss", best_loss)?;
     Ok(by_second_moment(radius, moment, worst_round)? + 4.0 * radius * s)
+}
+
+/// What `auto`'s watch takes B/m to be: ln(d/m) for concepts of one size, and otherwise ln d. It is never
+/// below 1.
+pub fn nats(d: usize, size: Size) -> f64 {
+    let choices = match size {
+        Size::Exactly(m) => d as f64 / m.max(1) as f64,
+        Size::AtMost(_) => d as f64,
+    };
+    choices.ln().max(1.0)
+}
+
+/// The regret of `auto` under full information, on losses in \[0, 1\] and concepts of exactly m
+/// components: √(2BmT) + m√(T ln 2) + 5m, for B = m · [`nats`].
+///
+/// ```
+/// assert_eq!(bounds::adaptive::auto(2, 1, 10_000).round(), 230.0);
+/// ```
+pub fn auto(d: usize, m: usize, rounds: u64) -> f64 {
+    let per_root_round = (2.0 * nats(d, Size::Exactly(m))).sqrt() + LN_2.sqrt();
+    m as f64 * (per_root_round * (rounds as f64).sqrt() + 5.0)
+}
+
+/// The regret of online PCA that keeps k dimensions, on vectors of length at most 1 whose best fixed
+/// subspace loses L\*: the watch's √(kL\*) + k + 1, the guard's G = 2√(kL\*) + 4k + 2, and
+/// 2√((L\* + G) ln 2) + 4 ln 2 + 2 for weighing the guard against the leader.
+pub fn pca(k: usize, best_loss: f64) -> Result<f64, Error> {
+    let radius = k as f64;
+    let guard = by_best_loss(radius, best_loss, 1.0, 1.0)?;
+    let weighing = by_best_loss(LN_2, best_loss + guard, 1.0, 1.0)?;
+    Ok((radius * best_loss).sqrt() + radius + 1.0 + guard + weighing)
 }
 
 /// Active gradient descent on a set of diameter D: the step D/√(2S) has regret D√(2S). `norm` is

@@ -4,6 +4,7 @@ pub mod adaptive;
 pub mod bandit;
 #[cfg(feature = "exact")]
 pub mod coin;
+pub mod deviation;
 mod error;
 pub mod radius;
 pub mod rates;

@@ -2,6 +2,7 @@ use faer::diag::DiagMut;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::linalg::matmul::triangular::{BlockStructure, matmul};
+use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
 use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::{DMatrix, SymmetricEigen};
 
@@ -54,6 +55,37 @@ impl Spectrum {
         Summary::of_finite(&spectrum.values, n).or(Err(Error::Eigenvalues))?;
         Summary::of_finite(spectrum.vectors.as_slice(), n * n).or(Err(Error::Eigenvalues))?;
         Ok(spectrum)
+    }
+
+    /// The spectrum of F′F, for a square `factor` F. It comes from the singular values of F, so an
+    /// eigenvalue that is 1e-18 of the largest still has seven digits, where F′F itself would have none.
+    pub fn of_factor(factor: &DMatrix<f64>) -> Result<Self, Error> {
+        let n = factor.nrows().max(1);
+        Error::check_shape(factor.shape(), (n, n))?;
+        let largest = Summary::of_finite(factor.as_slice(), n * n)?.magnitude();
+        let unit = factor / if largest > 0.0 { largest } else { 1.0 };
+
+        let mut singular_values = vec![0.0; n];
+        let mut vectors = DMatrix::zeros(n, n);
+        let wanted = ComputeSvdVectors::Thin;
+        let scratch =
+            svd_scratch::<f64>(n, n, ComputeSvdVectors::No, wanted, Par::Seq, Default::default());
+        svd(
+            view(&unit),
+            DiagMut::from_slice_mut(&mut singular_values),
+            None,
+            Some(view_mut(&mut vectors).reverse_cols_mut()),
+            Par::Seq,
+            MemStack::new(&mut MemBuffer::new(scratch)),
+            Default::default(),
+        )
+        .or(Err(Error::Eigenvalues))?;
+
+        let square = |singular_value: &f64| (singular_value * largest).powi(2);
+        let values: Vec<f64> = singular_values.iter().rev().map(square).collect();
+        Summary::of_finite(&values, n).or(Err(Error::Eigenvalues))?;
+        Summary::of_finite(vectors.as_slice(), n * n).or(Err(Error::Eigenvalues))?;
+        Ok(Self { values, vectors })
     }
 
     /// The eigenvalues, in increasing order.

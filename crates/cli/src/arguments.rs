@@ -127,6 +127,9 @@ pub struct Learning {
     /// Under partial feedback, move what is outside the range to its nearer end
     #[arg(long, global = true)]
     pub clamp: bool,
+    /// Under semi feedback, tighten the bound from what was seen, which then holds with this probability
+    #[arg(long, global = true, value_name = "PROBABILITY")]
+    pub confidence: Option<f64>,
     /// The number of rounds that exp3-ix plans for [default: the file's own]
     #[arg(long, global = true, value_name = "ROUNDS")]
     pub horizon: Option<u64>,

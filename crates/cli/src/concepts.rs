@@ -1,14 +1,16 @@
 //! Learners that choose columns: experts, subsets, routes, trees and assignments.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 use arena::learners::prelude::*;
-use arena::learners::{Archive, Error};
+use arena::learners::{Error, LoadError, State};
 use arena::{Hindsight, Name, Run, Structure};
 
 use crate::decisions::Drawn;
 use crate::problem::Problem;
 use crate::replay::Contest;
-use crate::report::{Choice, Scores, Standing};
+use crate::report::{AutoStatus, Choice, Scores, SeenBound, Standing};
 use crate::setup::Setup;
 
 pub struct Concepts {
@@ -56,12 +58,14 @@ impl Contest for Concepts {
     }
 
     fn scores(&self) -> Result<Scores> {
-        let best = self.hindsight.best()?.loss;
+        let best = self.hindsight.best()?;
         let standing = |(name, run): &(Name, Run)| Standing {
             realized: run.is_realized(),
-            ..Standing::new(name.as_str(), run.loss(), best, run.player().guarantee())
+            seen: SeenBound::new(run.drawn_regret(&best), run.seen_guarantee()),
+            auto: run.player().status().map(AutoStatus::from),
+            ..Standing::new(name.as_str(), run.loss(), run.regret(&best), run.guarantee())
         };
-        Ok(Scores { best, learners: self.runs.iter().map(standing).collect() })
+        Ok(Scores { best: best.loss, learners: self.runs.iter().map(standing).collect() })
     }
 
     /// A learner without marginals has all its weight on what it draws.
@@ -71,7 +75,9 @@ impl Contest for Concepts {
             return Ok(marginals.into_owned());
         }
         let mut weights = vec![0.0; self.dimension];
-        run.decide()?.components().iter().for_each(|&i| weights[i] = 1.0);
+        for i in run.next_concept()? {
+            weights[i] = 1.0;
+        }
         Ok(weights)
     }
 
@@ -80,13 +86,31 @@ impl Contest for Concepts {
     }
 
     fn next(&mut self, problem: &Problem) -> Result<Choice> {
-        Ok(problem.choice(self.runs[0].1.decide()?.components()))
+        Ok(problem.choice(&self.runs[0].1.next_concept()?))
     }
 }
 
+/// The state has this part, and one for each learner under its name.
+const HINDSIGHT: &str = "hindsight";
+
 impl Save for Concepts {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        archive.part("hindsight", &mut self.hindsight)?;
-        self.runs.iter_mut().try_for_each(|(name, run)| archive.part(name.as_str(), run))
+    fn state(&self) -> Result<State, Error> {
+        let mut parts = BTreeMap::from([(HINDSIGHT, self.hindsight.state()?)]);
+        for (name, run) in &self.runs {
+            parts.insert(name.as_str(), run.state()?);
+        }
+        State::of(&parts)
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let parts: BTreeMap<String, State> = state.read()?;
+        let part = |name: &str| {
+            parts.get(name).ok_or_else(|| LoadError::Damaged(format!("{name} is missing")))
+        };
+        self.hindsight.load(part(HINDSIGHT)?)?;
+        for (name, run) in &mut self.runs {
+            run.load(part(name.as_str())?)?;
+        }
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use arena::Structure;
+use arena::learners::Objective;
 use arena::learners::prelude::*;
 
 use crate::arguments::{Arguments, Task};
@@ -65,12 +66,9 @@ impl Problem {
     }
 
     /// Turns a row of the file into a loss for each component.
-    pub fn spread(&self, row: &[f64], rewards: bool, losses: &mut Vec<f64>) {
+    pub fn spread(&self, row: &[f64], objective: Objective, losses: &mut Vec<f64>) {
         losses.clear();
-        losses.extend(self.columns.iter().map(|&column| row[column]));
-        if rewards {
-            losses.iter_mut().for_each(|reward| *reward = 0.0 - *reward);
-        }
+        losses.extend(self.columns.iter().map(|&column| objective.loss(row[column])));
     }
 
     /// The name of a component's column.

@@ -1,7 +1,7 @@
 //! Streams the rows through the learners, then writes and prints the results.
 
 use anyhow::{Context, Result};
-use arena::learners::{Error, Save, Saved};
+use arena::learners::{Error, Save};
 
 use crate::arguments::Arguments;
 use crate::decisions::{Decisions, Drawn};
@@ -59,7 +59,7 @@ impl Job<'_> {
             decisions.map(Decisions::finish).transpose()?,
         ];
         let state = store.map(|store| {
-            let learned = Saved::of(&mut contest)?;
+            let learned = contest.save()?;
             // A state that would not load must not replace one that does.
             contest.restore(&learned)?;
             store.draft(&State::new(setup, problem, &file, seen, learned))
@@ -87,13 +87,13 @@ impl Job<'_> {
         let mut seen = earlier.map(Seen::continued).unwrap_or_default();
         let progress = output::progress("played");
         while file.read_row(&mut row)? {
-            problem.spread(&row, setup.rewards, &mut losses);
+            problem.spread(&row, setup.objective(), &mut losses);
             if store.is_some() {
                 seen.record(&losses, file, guarded).with_context(|| file.line())?;
             }
-            contest.play(&losses, decisions.is_some().then_some(&mut drawn)).map_err(|error| {
-                file.blame(if setup.rewards { error.in_rewards() } else { error }, &problem.columns)
-            })?;
+            contest
+                .play(&losses, decisions.is_some().then_some(&mut drawn))
+                .map_err(|error| file.blame(setup.objective().reword(error), &problem.columns))?;
             if let Some(decisions) = &mut decisions {
                 drawn
                     .drain(..)

@@ -1,7 +1,7 @@
 //! The result of a replay. Its fields are the keys of `--json`.
 
 use anyhow::Result;
-use arena::learners::{Guarantee, Kind};
+use arena::learners::{Guarantee, Kind, Objective, Status};
 use serde::Serialize;
 
 use crate::input::{Losses, SetAside};
@@ -49,6 +49,34 @@ pub struct Standing {
     /// How many losses were clamped. The bound is for the losses after that.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub clamped: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub seen: Option<SeenBound>,
+    #[serde(flatten)]
+    pub auto: Option<AutoStatus>,
+}
+
+/// The bound from what a semi-bandit learner saw, and the regret that it limits.
+#[derive(Clone, Serialize)]
+pub struct SeenBound {
+    /// The regret of the choices drawn. A state of format 1 did not keep it.
+    pub regret: Option<f64>,
+    pub bound: f64,
+    pub bound_holds: Holds,
+    /// How many values were clamped. The bound is for the clamped ones, and the regret is not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub clamped: Option<u64>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct AutoStatus {
+    pub guard_awake: bool,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Serialize)]
+pub struct Member {
+    pub name: String,
+    pub share: f64,
 }
 
 /// The sense in which a bound holds.
@@ -93,13 +121,38 @@ pub struct Loading {
     pub weight: f64,
 }
 
-/// The reward that was negated into `loss`. It is never -0.
+/// The reward that was negated into `loss`.
 pub fn reward(loss: f64) -> f64 {
-    0.0 - loss
+    Objective::Rewards.loss(loss)
+}
+
+impl From<Kind> for Holds {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::EverySequence | Kind::Realized => Self::Always,
+            Kind::WithProbability(chance) => Self::WithProbability(chance),
+            _ => Self::InExpectation,
+        }
+    }
+}
+
+impl SeenBound {
+    pub fn new(regret: Option<f64>, guarantee: Guarantee) -> Option<Self> {
+        let Guarantee::Proved(bound) = guarantee else { return None };
+        let clamped = (bound.clamped > 0).then_some(bound.clamped);
+        Some(Self { regret, bound: bound.regret, bound_holds: bound.kind.into(), clamped })
+    }
+}
+
+impl From<Status> for AutoStatus {
+    fn from(status: Status) -> Self {
+        let members = status.shares.into_iter().map(|(name, share)| Member { name, share });
+        Self { guard_awake: status.guard_awake, members: members.collect() }
+    }
 }
 
 impl Standing {
-    pub fn new(name: &'static str, loss: f64, best: f64, guarantee: Guarantee) -> Self {
+    pub fn new(name: &'static str, loss: f64, regret: f64, guarantee: Guarantee) -> Self {
         let proved = match guarantee {
             Guarantee::Proved(bound) => Some(bound),
             Guarantee::Unproved(_) => None,
@@ -109,14 +162,12 @@ impl Standing {
             loss,
             reward: None,
             realized: false,
-            regret: loss - best,
+            regret,
             bound: guarantee.bound(),
-            bound_holds: proved.map(|bound| match bound.kind {
-                Kind::EverySequence => Holds::Always,
-                Kind::WithProbability(chance) => Holds::WithProbability(chance),
-                _ => Holds::InExpectation,
-            }),
+            bound_holds: proved.map(|bound| bound.kind.into()),
             clamped: proved.map(|bound| bound.clamped).filter(|&count| count > 0),
+            seen: None,
+            auto: None,
         }
     }
 }
@@ -130,7 +181,9 @@ impl Report {
     ) -> Result<Self> {
         let Scores { best: loss, mut learners } = contest.scores()?;
         let reward = |loss: f64| setup.rewards.then(|| reward(loss));
-        learners.iter_mut().for_each(|learner| learner.reward = reward(learner.loss));
+        for learner in &mut learners {
+            learner.reward = reward(learner.loss);
+        }
         let (best, next) = (contest.best(problem)?, contest.next(problem)?);
         Ok(Self {
             rounds: contest.rounds(),

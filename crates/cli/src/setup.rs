@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Result, ensure};
 use arena::learners::bregman::vector::Summary;
+use arena::learners::{Objective, Options};
 use arena::{Feedback, Name, Settings};
 use serde::{Deserialize, Serialize};
 
@@ -52,6 +53,7 @@ pub struct Setup {
     learners: Vec<String>,
     pub range: Option<Range>,
     clamp: bool,
+    confidence: Option<f64>,
     horizon: Option<u64>,
     pub seed: u64,
     #[serde(skip)]
@@ -61,7 +63,7 @@ pub struct Setup {
 impl Setup {
     pub fn new(arguments: &Arguments, problem: &Problem, earlier: Option<&State>) -> Result<Self> {
         let learning = &arguments.learning;
-        let Learning { feedback, range, clamp, horizon, rewards, .. } = *learning;
+        let Learning { feedback, range, clamp, confidence, horizon, rewards, .. } = *learning;
         let partial = feedback != Feedback::Full;
         let mut setup = Self {
             task: arguments.task.name().into(),
@@ -71,11 +73,13 @@ impl Setup {
             learners: distinct(&learning.learner),
             range,
             clamp,
+            confidence,
             horizon,
             seed: learning.seed.unwrap_or(0),
             range_from_file: false,
         };
         ensure!(partial || !clamp, "--clamp needs --feedback semi or --feedback bandit");
+        ensure!(partial || confidence.is_none(), "--confidence needs --feedback semi");
         if let Class::Subspaces(_) = problem.class {
             ensure!(
                 !(partial || rewards) && range.is_none() && learning.learner.is_empty(),
@@ -136,6 +140,7 @@ impl Setup {
                 option("learner", Some(setup.learners.join(" --learner "))),
                 option("range", setup.range),
                 option("clamp", setup.clamp.then_some("")),
+                option("confidence", setup.confidence),
                 option("horizon", setup.horizon),
                 option("seed", Some(setup.seed)),
             ]
@@ -144,8 +149,11 @@ impl Setup {
         if asked.learners.is_empty() {
             asked.learners.clone_from(&self.learners);
         }
-        (asked.range, asked.horizon) = (asked.range.or(self.range), asked.horizon.or(self.horizon));
-        (asked.clamp, asked.seed) = (asked.clamp || self.clamp, seed.unwrap_or(self.seed));
+        asked.range = asked.range.or(self.range);
+        asked.confidence = asked.confidence.or(self.confidence);
+        asked.horizon = asked.horizon.or(self.horizon);
+        asked.clamp |= self.clamp;
+        asked.seed = seed.unwrap_or(self.seed);
         spelled(self)
             .iter()
             .zip(spelled(&asked))
@@ -156,16 +164,25 @@ impl Setup {
         Ok(self.learners.iter().map(|name| name.parse()).collect::<Result<_, _>>()?)
     }
 
+    pub fn objective(&self) -> Objective {
+        if self.rewards { Objective::Rewards } else { Objective::Losses }
+    }
+
+    /// The learners are given losses, also where the file has rewards.
     pub fn settings(&self) -> Result<Settings> {
-        let in_losses =
-            |Range { low, high }| if self.rewards { 0.0 - high..=0.0 - low } else { low..=high };
-        Ok(Settings {
-            feedback: self.feedback.parse()?,
-            range: self.range.map(in_losses),
-            clamp: self.clamp,
-            horizon: self.horizon,
-            ..Settings::default()
-        })
+        let mut options = Options::default();
+        if let Some(Range { low, high }) = self.range {
+            let ends = [low, high].map(|end| self.objective().loss(end));
+            options = options.range(ends[0].min(ends[1])..=ends[0].max(ends[1]));
+        }
+        if self.clamp {
+            options = options.clamp();
+        }
+        if let Some(probability) = self.confidence {
+            options = options.confidence(probability);
+        }
+        let feedback = self.feedback.parse()?;
+        Ok(Settings { feedback, options, horizon: self.horizon, ..Settings::default() })
     }
 }
 

@@ -14,7 +14,7 @@ use crate::seen::Seen;
 use crate::setup::Setup;
 
 /// The version of the file that this release writes. It reads this and all earlier ones.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub struct State {

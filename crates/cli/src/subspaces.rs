@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use arena::learners::prelude::*;
-use arena::learners::{Archive, Error};
+use arena::learners::{Error, State};
+use serde::{Deserialize, Serialize};
 
 use crate::decisions::Drawn;
 use crate::problem::Problem;
@@ -37,7 +38,7 @@ impl Contest for Subspaces {
 
     fn scores(&self) -> Result<Scores> {
         let best = self.pca.best_loss();
-        let standing = Standing::new(NAME, self.loss, best, self.pca.guarantee());
+        let standing = Standing::new(NAME, self.loss, self.loss - best, self.pca.guarantee());
         Ok(Scores { best, learners: vec![standing] })
     }
 
@@ -57,7 +58,8 @@ impl Contest for Subspaces {
 
     fn next(&mut self, problem: &Problem) -> Result<Choice> {
         let rng = &mut arena::round_generator(self.seed, self.rounds(), 0);
-        Ok(choice(&self.pca.sample(rng)?, problem))
+        // A draw that gets no vector of its own would widen the bound, so a copy makes it.
+        Ok(choice(&self.pca.clone().sample(rng)?, problem))
     }
 }
 
@@ -77,9 +79,21 @@ fn choice(directions: &[&[f64]], problem: &Problem) -> Choice {
     Choice { names, detail: Some(Detail::Directions(directions)) }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Played {
+    #[serde(rename = "online-pca")]
+    pca: State,
+    loss: f64,
+}
+
 impl Save for Subspaces {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        archive.part(NAME, &mut self.pca)?;
-        archive.float("loss", &mut self.loss)
+    fn state(&self) -> Result<State, Error> {
+        State::of(&Played { pca: self.pca.state()?, loss: self.loss })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Played { pca, loss } = state.read()?;
+        self.loss = loss;
+        self.pca.load(&pca)
     }
 }

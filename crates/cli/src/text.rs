@@ -3,17 +3,22 @@
 use std::fmt;
 
 use crate::input::{SetAside, printable};
-use crate::report::{Detail, Holds, Loading, Report, Slot, Standing};
+use crate::report::{AutoStatus, Detail, Holds, Loading, Report, Slot, Standing};
 
 /// Starts another line of a choice, under its first.
 const NEXT_LINE: &str = "\n            ";
 const SHOWN_LOADINGS: usize = 4;
+/// A member of `auto` with a smaller share than this is not listed.
+const LEAST_SHOWN_SHARE: f64 = 0.005;
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_input(f)?;
         self.write_table(f)?;
         writeln!(f, "\nbest fixed: {}", choice(&self.best_fixed.choice, &self.best_fixed.detail))?;
+        if let Some(status) = self.learners.iter().find_map(|learner| learner.auto.as_ref()) {
+            writeln!(f, "auto:       {}", members(status))?;
+        }
         write!(f, "next:       {}", choice(&self.next, &self.next_detail))
     }
 }
@@ -61,6 +66,22 @@ impl Report {
             let row = format!("{:16} {total:>15} {regret:>15} {bound:>15}  {notes}", learner.name);
             writeln!(f, "{}", row.trim_end())?;
         }
+
+        if self.learners.iter().any(|learner| learner.seen.is_some()) {
+            writeln!(f, "\n{:32} {:>15} {:>15}", "the choices drawn", "regret", "seen bound")?;
+        }
+        for learner in &self.learners {
+            let Some(seen) = &learner.seen else { continue };
+            let regret = seen.regret.map_or("unknown".into(), number);
+            let mut note = String::new();
+            if let Holds::WithProbability(chance) = seen.bound_holds {
+                note += &format!("  with probability {chance}");
+            }
+            if let Some(count) = seen.clamped {
+                note += &format!("  after clamping {count} values");
+            }
+            writeln!(f, "{:32} {regret:>15} {:>15}{note}", learner.name, number(seen.bound))?;
+        }
         Ok(())
     }
 }
@@ -76,6 +97,16 @@ fn notes(learner: &Standing, unit: &str) -> String {
     let realized = learner.realized.then(|| format!("realized {unit}"));
     let clamped = learner.clamped.map(|n| format!("bound after clamping {}", counted(n, "value")));
     joined([realized, holds, clamped].into_iter().flatten(), "; ")
+}
+
+/// The members that matter, the largest share first.
+fn members(status: &AutoStatus) -> String {
+    let mut shown: Vec<_> =
+        status.members.iter().filter(|member| member.share >= LEAST_SHOWN_SHARE).collect();
+    shown.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let shares = shown.iter().map(|member| format!("{} {:.0}%", member.name, 100.0 * member.share));
+    let guard = if status.guard_awake { "" } else { "; the guard sleeps" };
+    format!("{}{guard}", joined(shares, ", "))
 }
 
 fn choice(names: &[String], detail: &Option<Detail>) -> String {

@@ -134,6 +134,24 @@ fn the_range_is_the_files_own_unless_given() {
 fn weaker_claims_are_labeled() {
     let arguments = "experts losses.csv --feedback semi --range -2..0 --clamp --learner perturbed-leader --learner exp3-ix";
     let table = String::from_utf8(hedgerow(arguments, LOSSES, "").stdout).unwrap();
-    assert!(table.contains("realized loss; bound in expectation; bound after clamping 3 values"));
+    assert!(table.contains("realized loss; bound in expectation; bound after clamping 9 values"));
+    assert!(table.contains("6.00000  after clamping 9 values"));
     assert!(table.contains("with probability 0.99"));
+}
+
+#[test]
+fn a_cell_outside_the_range_is_refused_even_if_it_is_not_drawn() {
+    let arguments = "experts losses.csv --feedback semi --range 0..1 --learner leader";
+    let refusal = hedgerow(arguments, "a,b\n1,-100\n", "");
+    assert!(!refusal.status.success());
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("-100"));
+}
+
+#[test]
+fn the_bound_from_what_was_seen_is_reported() {
+    // The leader tries a and b, and stays with b. It lost 5, and has seen b lose 2.
+    let arguments = "experts losses.csv --feedback semi --range 0..4 --learner leader";
+    let report = report(arguments, "a,b\n3,1\n3,1\n3,1\n", "");
+    let seen = &report["learners"][0]["seen"];
+    assert_eq!((&seen["regret"], &seen["bound"]), (&json!(2.0), &json!(3.0)));
 }

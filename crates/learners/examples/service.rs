@@ -85,6 +85,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (member, share) in router.learner.shares() {
         println!("{share:6.3}  {member}");
     }
-    println!("{}", router.learner.guarantee());
+    println!("{}", router.learner.seen_guarantee());
     Ok(())
 }

@@ -1,27 +1,41 @@
+use rand::Rng;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::Error;
+use crate::auto::MembersAtDraw;
+use crate::{Error, Learner, Snapshot};
 
 /// A decision among arms then needs no allocation, which would be a third of its cost.
-type Few<T> = SmallVec<T, 1>;
+pub(crate) type Few<T> = SmallVec<T, 1>;
 
 /// A chosen concept, with all that feedback on it will need.
 ///
-/// It is yours to keep, so feedback may come late, in any order, or after a restart; the learner has
-/// no list of open decisions. It is not `Clone`, and giving feedback consumes it. With the feature
-/// `serde` it can be logged and read back.
+/// It is yours to keep, so feedback may come late, in any order, or after a restart; the learner only
+/// counts its open decisions. It is not `Clone`, and giving feedback consumes it. It can be logged with
+/// serde, and read back.
 #[derive(Debug, PartialEq)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Decision {
-    components: Few<usize>,
-    probabilities: Option<Few<f64>>,
+    pub(crate) components: Few<usize>,
+    pub(crate) probabilities: Option<Few<f64>>,
     /// The mark of the learner that drew it, and the rounds that it had learned from by then.
     pub(crate) mark: u64,
     pub(crate) round: u64,
     /// What each component's loss is divided by, where that is not its probability.
     pub(crate) divisors: Option<Vec<f64>>,
-    /// Whatever else that learner needs from the time of the draw.
-    pub(crate) notes: Vec<f64>,
+    pub(crate) draw: Option<Box<Draw>>,
+}
+
+/// Whatever else a learner needs from the time of the draw.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Draw {
+    /// For `Delayed`.
+    Snapshot(Snapshot),
+    /// For EXP2: its estimate is the total loss times this vector.
+    Direction(Vec<f64>),
+    /// For semi-bandit `auto`.
+    Members(MembersAtDraw),
+    /// The numbers of a decision of format 1. Only the learner that drew it knows their layout.
+    Format1(Vec<f64>),
 }
 
 /// Feedback that was refused. The learner is unchanged, and the decision is still open.
@@ -43,7 +57,9 @@ impl From<Refused> for Error {
 impl Decision {
     /// For a learner of your own: `components`, drawn with these `marginals` of all components.
     pub fn new(components: Vec<usize>, marginals: &[f64]) -> Result<Self, Error> {
-        Self::drawn(components, |i| marginals.get(i).copied().unwrap_or(f64::NAN))
+        let marginal = |&i: &usize| marginals.get(i).copied().unwrap_or(f64::NAN);
+        let probabilities = components.iter().map(marginal).collect();
+        Self::drawn(components, probabilities)
     }
 
     /// The same where the probabilities are not known.
@@ -53,7 +69,7 @@ impl Decision {
 
     #[inline]
     fn unmarked(components: Few<usize>, probabilities: Option<Few<f64>>) -> Self {
-        Self { components, probabilities, mark: 0, round: 0, divisors: None, notes: Vec::new() }
+        Self { components, probabilities, mark: 0, round: 0, divisors: None, draw: None }
     }
 
     /// One arm, whose probability is above 0 and at most 1.
@@ -62,15 +78,32 @@ impl Decision {
         Self::unmarked([arm].into(), Some([probability].into()))
     }
 
+    /// `components`, each drawn with its entry of `probabilities`.
     pub(crate) fn drawn(
         components: Vec<usize>,
-        marginal: impl Fn(usize) -> f64,
+        mut probabilities: Few<f64>,
     ) -> Result<Self, Error> {
-        // A projection's tolerance may leave a forced component a hair above 1.
-        let rounded = |p: f64| if (1.0..1.001).contains(&p) { 1.0 } else { p };
-        let probabilities: Few<f64> = components.iter().map(|&i| rounded(marginal(i))).collect();
+        for probability in &mut probabilities {
+            // A projection's tolerance may leave a forced component a hair above 1.
+            if (1.0..1.001).contains(probability) {
+                *probability = 1.0;
+            }
+        }
         check_each(&components, &probabilities, 1.0)?;
         Ok(Self::unmarked(components.into(), Some(probabilities)))
+    }
+
+    /// A concept that was chosen for certain.
+    pub(crate) fn certain(concept: &[usize]) -> Self {
+        Self::unmarked(concept.into(), Some(concept.iter().map(|_| 1.0).collect()))
+    }
+
+    /// A decision of a `member` for a wrapper that keeps its own count, so the member's is taken back.
+    pub(crate) fn taken_over(member: &mut impl Learner, rng: &mut dyn Rng) -> Result<Self, Error> {
+        let drawn = member.decide(rng)?;
+        let decision = Self::unmarked(drawn.components.clone(), drawn.probabilities.clone());
+        member.withdraw(drawn);
+        Ok(decision)
     }
 
     /// The chosen components. A route's edges are in travel order.
@@ -90,8 +123,7 @@ impl Decision {
     #[inline]
     pub(crate) fn divisors(&self) -> Result<&[f64], Error> {
         let divisors = self.divisors.as_deref().or(self.probabilities());
-        let divisors =
-            divisors.ok_or(Error::Unsupported("the decision has no probabilities to divide by"))?;
+        let divisors = divisors.ok_or(Error::NoProbabilities)?;
         check_each(
             &self.components,
             divisors,
@@ -100,13 +132,11 @@ impl Decision {
         Ok(divisors)
     }
 
-    /// Checks that it was drawn by the learner with this mark, which has d components and leaves this
-    /// many notes. A decision that was read back from a log may hold anything.
+    /// Checks that it was drawn by the learner with this mark, which has d components. A decision that
+    /// was read back from a log may hold anything.
     #[inline]
-    pub(crate) fn check(&self, mark: u64, d: usize, notes: usize) -> Result<(), Error> {
-        let fits = self.components.iter().all(|&i| i < d)
-            && self.notes.iter().all(|note| note.is_finite());
-        if self.mark != mark || self.notes.len() != notes || !fits {
+    pub(crate) fn check(&self, mark: u64, d: usize) -> Result<(), Error> {
+        if self.mark != mark || self.components.iter().any(|&i| i >= d) {
             return Err(Error::ForeignDecision);
         }
         self.probabilities().map_or(Ok(()), |p| check_each(&self.components, p, 1.0))

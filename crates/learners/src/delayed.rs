@@ -1,18 +1,21 @@
 use std::borrow::Cow;
 
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
-use crate::save::Identity;
-use crate::{
-    Archive, Bound, Comparator, Decision, Error, Guarantee, Learner, Refused, Save, Staged,
-};
+use crate::decision::Draw;
+use crate::save::{Identity, ensure_counts, format_1};
+use crate::{Bound, Comparator, Decision, Error, Guarantee, Learner, LossDomain, Refused};
+use crate::{Save, Staged, State, Status};
 
 /// A full-information learner whose losses arrive late, in any order.
 ///
 /// A decision drawn at the marginals w′, whose losses l come when they are w, adds ⟨w′ − w, l⟩ to the
 /// certificate. So the guarantee stays true under any delay, and a self-tuning step slows down by as
-/// much as the delay calls for. The exception is tracking, whose comparator depends on the order: it
-/// has no guarantee here. Each open decision keeps d numbers for each member.
+/// much as the delay calls for. It covers the decisions whose losses have come, and says how many it
+/// leaves out. The exception is tracking, whose comparator depends on the order: it has no guarantee
+/// here. Each open decision keeps a [`Snapshot`](crate::Snapshot): d numbers for mirror descent, and
+/// only a few concepts for `auto` while its guard sleeps.
 ///
 /// docs/bounds.md has the proof, and [`bounds::tracking::delayed`] the formula for a fixed step.
 ///
@@ -30,12 +33,14 @@ use crate::{
 #[derive(Clone, Debug)]
 pub struct Delayed<L> {
     learner: L,
+    /// The decisions whose losses have not come.
+    open: u64,
 }
 
 impl<L: Staged> Delayed<L> {
     /// Wraps `learner`.
     pub fn new(learner: L) -> Self {
-        Self { learner }
+        Self { learner, open: 0 }
     }
 
     /// The learner inside.
@@ -44,18 +49,23 @@ impl<L: Staged> Delayed<L> {
     }
 
     fn mark(&self) -> u64 {
-        Identity::new("delayed", self.learner.fingerprint(), "").mark()
+        Identity::mark_of("delayed", self.learner.fingerprint())
     }
 
     /// Learns every component's loss in the round of `decision`.
     pub fn update(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
         decision.settle(|decision| {
-            let probable = decision.notes.iter().all(|note| (-1e-3..=1.001).contains(note));
-            if decision.mark != self.mark() || !probable {
-                return Err(Error::ForeignDecision);
-            }
-            self.learner.stage(losses, Some(&decision.notes))?;
+            let drawn = match decision.draw.as_deref().filter(|_| decision.mark == self.mark()) {
+                Some(Draw::Snapshot(snapshot)) => Cow::Borrowed(snapshot),
+                Some(Draw::Format1(notes)) => Cow::Owned(format_1::snapshot(notes, losses.len())),
+                _ => return Err(Error::ForeignDecision),
+            };
+            let objective = self.domain().map_or_default(|domain| domain.objective);
+            self.learner
+                .stage(&objective.losses(losses), Some(&drawn))
+                .map_err(|error| objective.reword(error))?;
             self.learner.commit();
+            self.open = self.open.saturating_sub(1);
             Ok(())
         })
     }
@@ -63,8 +73,11 @@ impl<L: Staged> Delayed<L> {
 
 impl<L: Staged> Learner for Delayed<L> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        let mut decision = self.learner.decide(rng)?;
-        (decision.mark, decision.notes) = (self.mark(), self.learner.snapshot());
+        let snapshot = self.learner.snapshot()?;
+        let mut decision = Decision::taken_over(&mut self.learner, rng)?;
+        decision.mark = self.mark();
+        decision.draw = Some(Box::new(Draw::Snapshot(snapshot)));
+        self.open += 1;
         Ok(decision)
     }
 
@@ -79,13 +92,47 @@ impl<L: Staged> Learner for Delayed<L> {
                     "tracking assumes that losses come in the order of their rounds",
                 )
             }
-            guarantee => guarantee,
+            guarantee => guarantee.map(|bound| Bound { left_out: self.open, ..bound }),
         }
+    }
+
+    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
+        self.learner.expected_loss(losses)
+    }
+
+    fn withdraw(&mut self, decision: Decision) {
+        if decision.mark == self.mark() {
+            self.open = self.open.saturating_sub(1);
+        }
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        self.learner.domain()
+    }
+
+    fn status(&self) -> Option<Status> {
+        self.learner.status()
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    open_decisions: u64,
+    learner: State,
+}
+
 impl<L: Save> Save for Delayed<L> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.learner.exchange(archive)
+    fn state(&self) -> Result<State, Error> {
+        State::of(&Learned { open_decisions: self.open, learner: self.learner.state()? })
+    }
+
+    /// It also takes the state of the learner alone.
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Ok(Learned { open_decisions, learner }) = state.read() else {
+            return self.learner.load(state);
+        };
+        ensure_counts("the open decisions", &[open_decisions])?;
+        self.open = open_decisions;
+        self.learner.load(&learner)
     }
 }

@@ -11,9 +11,37 @@ pub enum Error {
     /// The polytope could not be built, or could not answer.
     #[error(transparent)]
     Polytope(polytopes::Error),
-    /// The options do not go together, or not with this polytope, for the reason given.
+    /// The learner or its step rule needs the range of the losses, and none was declared.
+    #[error(
+        "this learner or step rule needs a declared loss range: see Options::range, or loss_range in Python"
+    )]
+    NeedsRange,
+    /// An option was set that this learner does not have. It holds the option's name.
+    #[error("this learner has no such option: {0}")]
+    UnusedOption(&'static str),
+    /// The step rule does not go with the form, the regularizer or the set, for the reason given.
+    #[error("{0}")]
+    StepRule(&'static str),
+    /// The learner or the losses do not work on a graph with cycles, for the reason given.
+    #[error("{0}")]
+    Cycles(&'static str),
+    /// The learner does not work on this polytope or with these options, for the reason given.
     #[error("{0}")]
     Unsupported(&'static str),
+    /// The members of an ensemble are on different polytopes, or have no marginals.
+    #[error("an ensemble needs members with marginals, all on one polytope")]
+    MismatchedMembers,
+    /// Two forecasters of one learner have this name.
+    #[error("there is already a member named {0:?}")]
+    RepeatedName(String),
+    /// A forecaster's guesses have the wrong length, or one is not finite.
+    #[error("the guesses of {forecaster:?} are unusable: {fault}")]
+    Forecast {
+        /// The forecaster's name.
+        forecaster: String,
+        /// What is wrong with its guesses.
+        fault: bregman::Error,
+    },
     /// A loss is outside the declared range.
     #[error("component {component} is {value:?}, outside the declared range {low:?} to {high:?}")]
     OutOfRange {
@@ -42,12 +70,29 @@ pub enum Error {
     /// The decision was drawn by another kind of learner or on another structure, or was altered.
     #[error("the decision is from another learner or structure")]
     ForeignDecision,
+    /// The decision was drawn after the rounds that the learner knows of: its checkpoint is stale.
+    #[error("the decision is newer than the learner: was its latest state restored?")]
+    NewerDecision,
+    /// An estimate needs the decision's probabilities, and it has none.
+    #[error("the decision has no probabilities to divide by")]
+    NoProbabilities,
+    /// The random generator is broken.
+    #[error("the generator gives nothing but its largest value")]
+    StuckGenerator,
+    /// The learner, or one of its forecasters, has an empty `impl Save`.
+    #[error("this learner, or one of its forecasters, cannot be saved")]
+    NotSaveable,
     /// Saved state cannot be loaded.
     #[error(transparent)]
     Load(#[from] crate::LoadError),
 }
 
 impl Error {
+    /// Wraps an error of your own, such as one from a forecaster.
+    pub fn custom(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Self {
+        polytopes::Error::custom(error).into()
+    }
+
     /// The same error for someone who gave rewards, which were negated into losses.
     pub fn in_rewards(self) -> Self {
         let flip = |value: f64| 0.0 - value;
@@ -63,7 +108,7 @@ impl Error {
             {
                 Self::Input(bregman::Error::Value { component, value: flip(value), expected })
             }
-            Self::Polytope(polytopes::Error::NegativeOnCycles { .. }) => Self::Unsupported(
+            Self::Polytope(polytopes::Error::NegativeOnCycles { .. }) => Self::Cycles(
                 "a graph with cycles takes no positive rewards: finding its best route would be NP-hard",
             ),
             error => error,
@@ -88,4 +133,10 @@ pub(crate) fn require(
     expected: &'static str,
 ) -> Result<(), Error> {
     Ok(bounds::Error::require(holds, name, value, expected)?)
+}
+
+/// Refuses a sum that has overflowed.
+#[inline]
+pub(crate) fn check_finite(value: f64) -> Result<(), Error> {
+    value.is_finite().ok_or(Error::Overflow)
 }

@@ -23,6 +23,12 @@ pub struct Bound {
     pub theorem: &'static str,
     /// How many losses were clamped into the range. The regret is that on the clamped losses.
     pub clamped: u64,
+    /// How many decisions it counts at their worst, because they failed or have had no feedback.
+    pub at_worst: u64,
+    /// How many decisions it leaves out, because their full losses have not come.
+    pub left_out: u64,
+    /// For how many updates it makes an allowance, because their losses may have come late.
+    pub maybe_late: u64,
 }
 
 /// The sense in which a bound holds.
@@ -31,10 +37,13 @@ pub struct Bound {
 pub enum Kind {
     /// For the expected loss, Σ ⟨marginals, losses⟩, on every sequence of losses.
     EverySequence,
-    /// On average over the learner's draws, for losses that do not depend on them. One run may be worse.
+    /// On average over the learner's draws, if neither the losses nor their delays depend on the
+    /// draws. One run may be worse.
     InExpectation,
     /// For the realized loss, with at least this probability.
     WithProbability(f64),
+    /// For the realized loss, for certain.
+    Realized,
 }
 
 /// What a learner is compared with.
@@ -60,6 +69,9 @@ impl Guarantee {
             comparator: Comparator::BestConcept,
             theorem,
             clamped: 0,
+            at_worst: 0,
+            left_out: 0,
+            maybe_late: 0,
         })
     }
 
@@ -82,10 +94,17 @@ impl Guarantee {
 
 impl fmt::Display for Guarantee {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Bound { regret, kind, comparator, theorem, clamped } = match self {
-            Self::Proved(bound) => bound,
-            Self::Unproved(reason) => return write!(f, "no guarantee: {reason}"),
-        };
+        match self {
+            Self::Proved(bound) => bound.fmt(f),
+            Self::Unproved(reason) => write!(f, "no guarantee: {reason}"),
+        }
+    }
+}
+
+impl fmt::Display for Bound {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { regret, kind, comparator, theorem, clamped, at_worst, left_out, maybe_late } =
+            self;
         if *regret == 0.0 || (0.1..1e15).contains(regret) {
             write!(f, "regret at most {regret:.3}")?;
         } else {
@@ -107,9 +126,19 @@ impl fmt::Display for Guarantee {
             Kind::EverySequence => write!(f, ", for the expected loss on every sequence"),
             Kind::InExpectation => write!(f, ", in expectation over the draws"),
             Kind::WithProbability(chance) => write!(f, ", with probability {chance}"),
+            Kind::Realized => write!(f, ", for the loss of the concepts drawn"),
         }?;
         if *clamped > 0 {
             write!(f, ", after clamping {clamped} losses")?;
+        }
+        if *at_worst > 0 {
+            write!(f, ", counting {at_worst} failed or open decisions at their worst")?;
+        }
+        if *left_out > 0 {
+            write!(f, ", leaving out {left_out} decisions whose losses have not come")?;
+        }
+        if *maybe_late > 0 {
+            write!(f, ", allowing for {maybe_late} updates whose losses may have been late")?;
         }
         write!(f, " ({theorem})")
     }

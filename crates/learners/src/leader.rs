@@ -1,64 +1,18 @@
 use std::borrow::Cow;
 
-use bregman::lanes::{prelude::*, splat, sweep};
-use bregman::vectorized;
-use polytopes::{Polytope, checked_argmin};
+use polytopes::Polytope;
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
-use crate::error::require;
-use crate::learner::{forward_learner, stage_and_commit};
-use crate::options::check_losses;
-use crate::save::Identity;
-use crate::{Archive, Decision, Error, FullInformation, Guarantee, Learner, Save, Staged};
+use crate::error::check_finite;
+use crate::forecast::Follower;
+use crate::save::{Identity, ensure};
+use crate::snapshot::concept_loss;
+use crate::{Decision, Error, Forecaster, FullInformation, Guarantee, Learner, LossDomain};
+use crate::{MovingAverage, Options, Save, Seen, Snapshot, Staged, State};
 
-/// One concept that is played for certain, and the one that is to replace it.
-#[derive(Clone, Debug)]
-pub(crate) struct Choice {
-    concept: Vec<usize>,
-    staged: Option<Vec<usize>>,
-    d: usize,
-}
-
-impl Choice {
-    pub(crate) fn cheapest(polytope: &impl Polytope, cost: &[f64]) -> Result<Self, Error> {
-        Ok(Self { concept: checked_argmin(polytope, cost)?, staged: None, d: cost.len() })
-    }
-
-    pub(crate) fn stage(&mut self, polytope: &impl Polytope, cost: &[f64]) -> Result<(), Error> {
-        self.staged = Some(checked_argmin(polytope, cost)?);
-        Ok(())
-    }
-
-    /// Moves to the staged concept, if there is one.
-    pub(crate) fn commit(&mut self) -> bool {
-        self.staged.take().map(|staged| self.concept = staged).is_some()
-    }
-}
-
-impl Learner for Choice {
-    fn decide(&mut self, _: &mut dyn Rng) -> Result<Decision, Error> {
-        Decision::drawn(self.concept.clone(), |_| 1.0)
-    }
-
-    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        let mut marginals = vec![0.0; self.d];
-        self.concept.iter().for_each(|&i| marginals[i] = 1.0);
-        Some(marginals.into())
-    }
-
-    fn guarantee(&self) -> Guarantee {
-        Guarantee::Unproved("following the leader can lose in every round")
-    }
-
-    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
-        (losses.len() == self.d).then(|| self.concept.iter().fold(0.0, |sum, &i| sum + losses[i]))
-    }
-
-    fn add_marginals(&self, share: f64, sum: &mut [f64]) {
-        let d = sum.len();
-        self.concept.iter().filter(|&&i| i < d).for_each(|&i| sum[i] += share);
-    }
-}
+pub(crate) const NO_GUARANTEE: Guarantee =
+    Guarantee::Unproved("following the leader can lose in every round");
 
 /// Follow the leader: play the concept with the least total loss so far.
 ///
@@ -75,12 +29,21 @@ impl Learner for Choice {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Leader<P> {
-    pub(crate) polytope: P,
-    pub(crate) discount: f64,
+    polytope: P,
+    domain: LossDomain,
     identity: Identity,
-    totals: Vec<f64>,
-    staged: Vec<f64>,
-    choice: Choice,
+    follower: Follower,
+    /// The sum of each round's largest loss in size. No total is larger.
+    size: f64,
+    staged: Option<Accepted>,
+    staged_losses: Vec<f64>,
+}
+
+/// What checking a round's losses has found.
+#[derive(Clone, Copy, Debug)]
+struct Accepted {
+    offset: f64,
+    size: f64,
 }
 
 impl<P: Polytope> Leader<P> {
@@ -89,53 +52,87 @@ impl<P: Polytope> Leader<P> {
         Self::discounted(polytope, 1.0)
     }
 
-    /// The leader of a moving average: each round, the totals are multiplied by `discount`, from 0
+    /// The leader of a [`MovingAverage`]: each round, the totals are multiplied by `discount`, from 0
     /// to 1, before the new losses are added.
     pub fn discounted(polytope: P, discount: f64) -> Result<Self, Error> {
-        require((0.0..=1.0).contains(&discount), "the discount", discount, "between 0 and 1")?;
-        let identity =
-            Identity::new("leader", polytope.fingerprint()?, format_args!("discount {discount:?}"));
-        let [totals, staged] = [(); 2].map(|()| vec![0.0; polytope.dimension()]);
+        let average = MovingAverage::new(polytope.dimension(), discount)?;
+        Self::following(polytope, average, Options::default())
+    }
+
+    /// Plays the cheapest concept under the guesses of any `forecaster`. Of the `options`, it has only
+    /// the range.
+    pub fn following(
+        polytope: P,
+        forecaster: impl Into<Box<dyn Forecaster>>,
+        options: Options,
+    ) -> Result<Self, Error> {
+        options.allow_only(&[])?;
+        let follower = Follower::new(forecaster);
+        follower.concept(&polytope)?;
         Ok(Self {
-            choice: Choice::cheapest(&polytope, &totals)?,
+            domain: LossDomain::of(&polytope).with(&options)?,
+            // What it learns does not depend on the range.
+            identity: Identity::new("leader", polytope.fingerprint()?, &Options::default()),
             polytope,
-            discount,
-            identity,
-            totals,
-            staged,
+            follower,
+            size: 0.0,
+            staged: None,
+            staged_losses: Vec::new(),
         })
+    }
+
+    fn accept(&self, losses: &[f64]) -> Result<Accepted, Error> {
+        let summary = self.domain.check(losses)?;
+        let size = self.size + summary.magnitude();
+        check_finite(size * (4 * self.domain.d) as f64)?;
+        Ok(Accepted { offset: self.domain.offset(summary), size })
     }
 }
 
 impl<P: Polytope> Learner for Leader<P> {
-    forward_learner!(self => self.choice, self.choice);
+    fn decide(&mut self, _: &mut dyn Rng) -> Result<Decision, Error> {
+        Ok(Decision::certain(self.follower.concept(&self.polytope)?))
+    }
+
+    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
+        let mut marginals = vec![0.0; self.domain.d];
+        self.snapshot().ok()?.add_marginals(1.0, &mut marginals);
+        Some(marginals.into())
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        NO_GUARANTEE
+    }
+
+    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
+        let concept = self.follower.concept(&self.polytope).ok()?;
+        (losses.len() == self.domain.d).then(|| concept_loss(concept, losses, 0.0))
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        Some(self.domain)
+    }
 }
 
 impl<P: Polytope> Staged for Leader<P> {
-    fn stage(&mut self, losses: &[f64], _: Option<&[f64]>) -> Result<(), Error> {
-        self.choice.staged = None;
-        let (d, discount) = (self.totals.len(), self.discount);
-        let (reads, hull) = ([&self.totals, losses], self.polytope.is_hull());
-        let finite = vectorized!(simd => {
-            let mut zeros = splat(simd, 0.0);
-            sweep(simd, reads, [&mut self.staged], #[inline(always)] |[total, loss], [next], _| {
-                *next = total * discount + loss;
-                zeros += *next * 0.0;
-            });
-            zeros.reduce_sum() == 0.0
-        });
-        // Finite totals vouch for the losses, which spares each of an ensemble's leaders a pass.
-        if !(finite && hull && losses.len() == d) {
-            check_losses(losses, d, hull, None)?;
-            finite.then_some(()).ok_or(Error::Overflow)?;
-        }
-        self.choice.stage(&self.polytope, &self.staged)
+    fn stage(&mut self, losses: &[f64], _: Option<&Snapshot>) -> Result<(), Error> {
+        self.staged = None;
+        // An ensemble needs the concept, and should learn why there is none.
+        self.follower.concept(&self.polytope)?;
+        self.staged = Some(self.accept(losses)?);
+        losses.clone_into(&mut self.staged_losses);
+        Ok(())
     }
 
     fn commit(&mut self) {
-        if self.choice.commit() {
-            std::mem::swap(&mut self.totals, &mut self.staged);
+        if let Some(Accepted { offset, size }) = self.staged.take() {
+            self.follower.observe(Seen::all(&self.staged_losses).with_offset(offset));
+            self.size = size;
         }
+    }
+
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        Ok(Snapshot::Concept(self.follower.concept(&self.polytope)?.to_vec()))
     }
 
     fn fingerprint(&self) -> u64 {
@@ -144,18 +141,32 @@ impl<P: Polytope> Staged for Leader<P> {
 }
 
 impl<P: Polytope> FullInformation for Leader<P> {
-    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
-        stage_and_commit(self, losses)
+    fn update(&mut self, values: &[f64]) -> Result<(), Error> {
+        let objective = self.domain.objective;
+        let losses = objective.losses(values);
+        let Accepted { offset, size } =
+            self.accept(&losses).map_err(|error| objective.reword(error))?;
+        self.follower.observe(Seen::all(&losses).with_offset(offset));
+        self.size = size;
+        Ok(())
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    forecaster: State,
+    size: f64,
+}
+
 impl<P: Polytope> Save for Leader<P> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.identity.exchange(archive)?;
-        archive.floats("totals", &mut self.totals)?;
-        if archive.is_loading() {
-            self.choice = Choice::cheapest(&self.polytope, &self.totals)?;
-        }
-        Ok(())
+    fn state(&self) -> Result<State, Error> {
+        self.identity.label(&Learned { forecaster: self.follower.state()?, size: self.size })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { forecaster, size } = self.identity.open(state)?;
+        ensure("the losses' size", size >= 0.0)?;
+        self.size = size;
+        self.follower.load(&forecaster)
     }
 }

@@ -1,8 +1,10 @@
+//! The traits that a learner implements.
+
 use std::borrow::Cow;
 
 use rand::Rng;
 
-use crate::{Decision, Error, Guarantee, Refused};
+use crate::{Decision, Error, Guarantee, LossDomain, Refused, Snapshot};
 
 /// Something that picks a concept each round.
 pub trait Learner {
@@ -21,18 +23,41 @@ pub trait Learner {
         Some(bregman::vector::dot(&marginals, losses))
     }
 
-    /// Adds `share` times the marginals to `sum`. Override it, and the one above, if yours are sparse.
-    fn add_marginals(&self, share: f64, sum: &mut [f64]) {
-        bregman::vector::add_scaled(sum, share, &self.marginals().unwrap_or_default());
+    /// Takes back a decision that will get no feedback of its own, such as one that was drawn only to
+    /// be looked at. Until then, the guarantee has to allow for it.
+    fn withdraw(&mut self, _decision: Decision) {}
+
+    /// The losses that it takes, if it says.
+    fn domain(&self) -> Option<LossDomain> {
+        None
     }
+
+    /// What `auto` is doing. Other learners have nothing to tell.
+    fn status(&self) -> Option<Status> {
+        None
+    }
+}
+
+/// What `auto` is doing.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Status {
+    /// Each member's name and its chance of making the next decision, the guard's first.
+    pub shares: Vec<(String, f64)>,
+    /// Whether the guard takes part in the decisions.
+    pub guard_awake: bool,
+    /// The expected regret so far. It is not known under partial feedback, after updates that may have
+    /// been late, or in a state that began in format 1.
+    pub regret: Option<f64>,
 }
 
 /// A learner that is told every component's loss, chosen or not.
 pub trait FullInformation: Learner {
     /// Ends a round. There is one finite loss for each component, in your own unit.
     ///
-    /// The guarantee takes the round's decision to be drawn since the last update. If losses arrive
-    /// later than that, wrap the learner in [`Delayed`](crate::Delayed).
+    /// It is not told which decision the losses are for. While decisions from before the last update
+    /// are still waiting, the losses may be theirs, and the guarantee makes an allowance for that. If
+    /// losses do come late, [`Delayed`](crate::Delayed) learns better and has a tighter bound.
     fn update(&mut self, losses: &[f64]) -> Result<(), Error>;
 }
 
@@ -41,8 +66,17 @@ pub trait SemiBandit: Learner {
     /// Learns from one loss for each of the decision's components, in their order.
     fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused>;
 
-    /// Learns that the decision failed: each of its components gets the worst loss of the range.
+    /// Learns that the decision failed: each of its components gets the worst loss of the range. If it
+    /// has several, that blames healthy ones too, and only [`seen_guarantee`](Self::seen_guarantee)
+    /// still holds.
     fn fail(&mut self, decision: Decision) -> Result<(), Refused>;
+
+    /// A bound on the regret of the concepts drawn that follows from the losses seen alone. It holds
+    /// under any delay, after failures, and for losses that react to the draws. It costs one call of
+    /// the oracle.
+    fn seen_guarantee(&self) -> Guarantee {
+        Guarantee::Unproved("this learner keeps no totals of what it saw")
+    }
 }
 
 /// A learner that is told only the total loss of what it chose.
@@ -50,106 +84,75 @@ pub trait Bandit: Learner {
     /// Learns from the sum of the losses of the decision's components.
     fn observe(&mut self, decision: Decision, total: f64) -> Result<(), Refused>;
 
-    /// Learns that the decision failed: each of its components gets the worst loss of the range.
+    /// Learns that the decision failed: each of its components gets the worst loss of the range. If it
+    /// has several, that blames healthy ones too, and ends the guarantee.
     fn fail(&mut self, decision: Decision) -> Result<(), Refused>;
 }
 
 /// A full-information learner that updates in two phases, so that several can move all or nothing.
 /// [`Ensemble`](crate::Ensemble) and [`Delayed`](crate::Delayed) are built on it.
 pub trait Staged: Learner {
-    /// Does all of an update that can fail, and changes nothing that can be seen. If the round's
-    /// decision was drawn before later updates, `drawn` is the [`snapshot`](Self::snapshot) of then.
-    fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error>;
+    /// Does all of an update that can fail, and changes nothing that can be seen. It takes losses, never
+    /// rewards. If the round's decision was drawn before later updates, `drawn` is the
+    /// [`snapshot`](Self::snapshot) of then.
+    fn stage(&mut self, losses: &[f64], drawn: Option<&Snapshot>) -> Result<(), Error>;
 
     /// Makes the update take effect. Call it once, and only right after `stage` has succeeded.
     fn commit(&mut self);
 
-    /// What a late update needs from the time of the draw: probabilities, the marginals first.
-    fn snapshot(&self) -> Vec<f64> {
-        self.marginals().unwrap_or_default().into_owned()
+    /// What a late update needs from the time of the draw.
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        Ok(Snapshot::Marginals(self.marginals().ok_or(Error::NoProbabilities)?.into_owned()))
     }
 
     /// The fingerprint of its polytope.
     fn fingerprint(&self) -> u64;
 }
 
-/// Makes `update` of `stage` and `commit`.
-pub(crate) fn stage_and_commit(learner: &mut impl Staged, losses: &[f64]) -> Result<(), Error> {
-    learner.stage(losses, None)?;
-    learner.commit();
-    Ok(())
-}
-
-/// How much more a decision drawn at the marginals `drawn` loses than one at the weights `now`.
-pub(crate) fn drift(
-    drawn: Option<&[f64]>,
-    now: &[f64],
-    losses: &[f64],
-    shift: f64,
-) -> Result<f64, Error> {
-    let Some(drawn) = drawn else { return Ok(0.0) };
-    bregman::Error::check_length(drawn, now.len())?;
-    Ok(drawn
-        .iter()
-        .zip(now)
-        .zip(losses)
-        .map(|((drawn, now), loss)| (drawn - now) * (loss - shift))
-        .sum())
-}
-
-/// Writes the methods of [`Learner`] as calls on another learner, given as a place to borrow mutably
-/// and one to borrow shared.
-macro_rules! forward_learner {
-    ($this:ident => $mutable:expr, $shared:expr) => {
-        fn decide(&mut $this, rng: &mut dyn rand::Rng) -> Result<crate::Decision, crate::Error> {
-            $mutable.decide(rng)
-        }
-
-        fn marginals(&$this) -> Option<std::borrow::Cow<'_, [f64]>> {
-            $shared.marginals()
-        }
-
-        fn guarantee(&$this) -> crate::Guarantee {
-            $shared.guarantee()
-        }
-
-        fn expected_loss(&$this, losses: &[f64]) -> Option<f64> {
-            $shared.expected_loss(losses)
-        }
-
-        fn add_marginals(&$this, share: f64, sum: &mut [f64]) {
-            $shared.add_marginals(share, sum);
-        }
-    };
-}
-pub(crate) use forward_learner;
-
-/// The same for [`Staged`].
-macro_rules! forward_staged {
-    ($this:ident => $inner:expr) => {
-        fn stage(&mut $this, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), crate::Error> {
-            $inner.stage(losses, drawn)
-        }
-
-        fn commit(&mut $this) {
-            $inner.commit();
-        }
-
-        fn snapshot(&$this) -> Vec<f64> {
-            $inner.snapshot()
-        }
-
-        fn fingerprint(&$this) -> u64 {
-            $inner.fingerprint()
-        }
-    };
-}
-pub(crate) use forward_staged;
-
 impl<L: Learner + ?Sized> Learner for Box<L> {
-    forward_learner!(self => (**self), (**self));
+    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        (**self).decide(rng)
+    }
+
+    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
+        (**self).marginals()
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        (**self).guarantee()
+    }
+
+    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
+        (**self).expected_loss(losses)
+    }
+
+    fn withdraw(&mut self, decision: Decision) {
+        (**self).withdraw(decision);
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        (**self).domain()
+    }
+
+    fn status(&self) -> Option<Status> {
+        (**self).status()
+    }
 }
 
 impl<L: Staged + ?Sized> Staged for Box<L> {
-    forward_staged!(self => (**self));
+    fn stage(&mut self, losses: &[f64], drawn: Option<&Snapshot>) -> Result<(), Error> {
+        (**self).stage(losses, drawn)
+    }
+
+    fn commit(&mut self) {
+        (**self).commit();
+    }
+
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        (**self).snapshot()
+    }
+
+    fn fingerprint(&self) -> u64 {
+        (**self).fingerprint()
+    }
 }

@@ -1,11 +1,16 @@
 #![doc = include_str!("../README.md")]
 
+mod ada_hedge;
 mod auto;
+mod backlog;
 mod decision;
 mod delayed;
 mod descent;
+mod domain;
+mod ensemble;
 mod error;
 mod expanded;
+mod forecast;
 mod guarantee;
 mod leader;
 mod learner;
@@ -17,29 +22,35 @@ mod pca;
 mod perturbed;
 mod rewards;
 mod save;
+mod snapshot;
 mod tuner;
 
-pub use auto::{Auto, Ensemble, SemiBanditAuto};
+pub use auto::{Auto, SemiBanditAuto};
 #[cfg(feature = "matrices")]
 pub use bregman::nalgebra;
 pub use decision::{Decision, Refused};
 pub use delayed::Delayed;
 pub use descent::MirrorDescent;
+pub use domain::LossDomain;
+pub use ensemble::Ensemble;
 pub use error::Error;
 pub use expanded::ExpandedHedge;
+pub use forecast::{Forecaster, MovingAverage, Seen};
 pub use guarantee::{Bound, Comparator, Guarantee, Kind};
 pub use leader::Leader;
-pub use learner::{Bandit, FullInformation, Learner, SemiBandit, Staged};
+pub use learner::{Bandit, FullInformation, Learner, SemiBandit, Staged, Status};
 pub use named::{component_hedge, gradient_descent, hedge, regularized_leader};
 pub use options::{Form, Options, Step};
+pub use partial::{Estimated, Observer, ResampledLeader, SemiBanditDescent, SemiBanditLeader};
 #[cfg(feature = "matrices")]
 pub use partial::{Exp2, Exploration, Explore};
-pub use partial::{ResampledLeader, SemiBanditDescent, SemiBanditLeader, exp3, exp3_ix, tsallis};
+pub use partial::{exp3, exp3_ix, tsallis};
 #[cfg(feature = "matrices")]
 pub use pca::OnlinePca;
 pub use perturbed::{Noise, PerturbedLeader};
-pub use rewards::Rewards;
-pub use save::{Archive, FORMAT, LoadError, Save, Saved};
+pub use rewards::{Objective, Rewards};
+pub use save::{FORMAT, LoadError, Save, Saved, State};
+pub use snapshot::{Part, Snapshot};
 pub use {bounds, bregman, decompose, polytopes, rand};
 
 /// Estimates of all losses from partial feedback. They need no learner.
@@ -72,6 +83,7 @@ pub mod prelude {
     pub use crate::{
         ExpandedHedge, Leader, MirrorDescent, PerturbedLeader, ResampledLeader, SemiBanditLeader,
     };
+    pub use crate::{Forecaster, MovingAverage, Seen};
     pub use crate::{
         component_hedge, exp3, exp3_ix, gradient_descent, hedge, regularized_leader, tsallis,
     };

@@ -33,7 +33,8 @@ pub fn hedge(experts: usize, options: Options) -> Result<MirrorDescent<Entropy, 
 /// With the default step it takes losses of any size and sign, except that a graph with cycles takes
 /// no negative ones. On losses in \[0, 1\] and concepts of m components, its regret is at most
 /// √(BmT) + 2m, or √(BmT/2) with a horizon, for the [radius](bounds::radius) B. It keeps d weights
-/// however many concepts there are, and a round costs one projection.
+/// however many concepts there are, and a round costs one projection, and a second from a warm start
+/// for the certificate.
 ///
 /// Sources: Koolen, Warmuth and Kivinen, *Hedging Structured Concepts* (2010). The default step
 /// follows Orabona and Pál, *Scale-Free Online Learning* (2018).
@@ -106,9 +107,7 @@ pub fn regularized_leader<R: Separable, P: Polytope + Project<R>>(
     options: Options,
 ) -> Result<MirrorDescent<R, P>, Error> {
     if options.form == Some(Form::Active) {
-        return Err(Error::Unsupported(
-            "the regularized leader is the lazy form, not the active one",
-        ));
+        return Err(Error::UnusedOption("the active form"));
     }
     MirrorDescent::new(regularizer, polytope, options.form(Form::Lazy))
 }

@@ -1,14 +1,12 @@
-use std::fmt;
 use std::ops::RangeInclusive;
 
-use bregman::vector::Summary;
-use polytopes::Size;
+use serde::{Deserialize, Serialize};
 
-use crate::Error;
-use crate::error::require;
+use crate::domain::LossRange;
+use crate::{Error, Objective};
 
 /// How the step size is chosen. docs/bounds.md gives the formulas.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Step {
     /// From the losses seen. It needs no horizon and no range, and the losses' unit does not matter.
@@ -27,7 +25,7 @@ pub enum Step {
 }
 
 /// The two forms of mirror descent.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Form {
     /// Step from the last projected point. Only gradient descent may change its step in this form.
     Active,
@@ -50,18 +48,21 @@ pub struct Options {
     pub(crate) form: Option<Form>,
     pub(crate) range: Option<LossRange>,
     pub(crate) prior: Option<Vec<f64>>,
-    pub(crate) rewards: bool,
+    pub(crate) objective: Objective,
     pub(crate) clamp: bool,
     pub(crate) tracking: Option<u64>,
+    pub(crate) confidence: Option<f64>,
 }
 
 /// An option that only some learners have.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Extra {
+    Step,
     ActiveForm,
     Prior,
     Clamp,
     Tracking,
+    Confidence,
 }
 
 impl Options {
@@ -80,16 +81,15 @@ impl Options {
     pub fn range(self, range: RangeInclusive<f64>) -> Self {
         Self {
             range: Some(LossRange { low: *range.start(), high: *range.end() }),
-            rewards: false,
+            objective: Objective::Losses,
             ..self
         }
     }
 
-    /// The same for rewards. A learner with partial feedback then takes rewards instead of losses, and
-    /// needs concepts of one size. One with full information must be wrapped in
-    /// [`Rewards`](crate::Rewards).
+    /// The same for rewards. The learner then takes rewards instead of losses, and seeks the most.
     pub fn reward_range(self, range: RangeInclusive<f64>) -> Self {
-        Self { rewards: true, ..self.range(0.0 - range.end()..=0.0 - range.start()) }
+        let losses = 0.0 - range.end()..=0.0 - range.start();
+        Self { objective: Objective::Rewards, ..self.range(losses) }
     }
 
     /// Under partial feedback, moves a loss outside the range to its nearer end instead of refusing
@@ -105,19 +105,11 @@ impl Options {
         Self { tracking: Some(entries), ..self }
     }
 
-    /// Refuses the extras that a learner does not have, and returns the validated range.
-    pub(crate) fn checked(&self, extras: &[Extra]) -> Result<Option<LossRange>, Error> {
-        for (extra, set, refusal) in [
-            (Extra::ActiveForm, self.form == Some(Form::Active), "this learner has no active form"),
-            (Extra::Prior, self.prior.is_some(), "this learner takes no prior"),
-            (Extra::Clamp, self.clamp, "only partial feedback is clamped"),
-            (Extra::Tracking, self.tracking.is_some(), "only Component Hedge tracks"),
-        ] {
-            if set && !extras.contains(&extra) {
-                return Err(Error::Unsupported(refusal));
-            }
-        }
-        self.range.map(LossRange::validated).transpose()
+    /// Under semi-bandit feedback, tightens the [bound from what was
+    /// seen](crate::SemiBandit::seen_guarantee), which then holds with this probability, such as 0.99.
+    /// It costs eight logarithms for each loss, and eight numbers for each component.
+    pub fn confidence(self, probability: f64) -> Self {
+        Self { confidence: Some(probability), ..self }
     }
 
     /// Sets a weight for each component. The learner starts at their projection.
@@ -128,94 +120,30 @@ impl Options {
     pub fn prior(self, weights: impl Into<Vec<f64>>) -> Self {
         Self { prior: Some(weights.into()), ..self }
     }
-}
 
-/// Saved state holds this text, so its wording is part of the saved format.
-impl fmt::Display for Options {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.step {
-            Step::SelfTuning => write!(f, "self-tuning"),
-            Step::Fixed(step) => write!(f, "step {step:?}"),
-            Step::Horizon(rounds) => write!(f, "horizon {rounds}"),
-            Step::Anytime => write!(f, "anytime"),
-            Step::SmallLoss(loss) => write!(f, "small loss {loss:?}"),
-        }?;
-        let prior = |weights: &Vec<f64>| {
-            polytopes::fingerprint("prior", weights.iter().map(|w| w.to_bits()))
-        };
-        let parts = [
-            self.form.map(|form| if form == Form::Active { "active" } else { "lazy" }.into()),
-            self.range.map(|LossRange { low, high }| {
-                format!("range {:?} to {:?}", low + 0.0, high + 0.0)
-            }),
-            self.prior.as_ref().map(|weights| format!("prior {:016x}", prior(weights))),
-            self.rewards.then(|| "rewards".into()),
-            self.clamp.then(|| "clamped".into()),
-            self.tracking.map(|entries| format!("tracking {entries}")),
-        ];
-        parts.into_iter().flatten().try_for_each(|part: String| write!(f, ", {part}"))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct LossRange {
-    pub(crate) low: f64,
-    pub(crate) high: f64,
-}
-
-impl LossRange {
-    fn validated(self) -> Result<Self, Error> {
-        let width = self.high - self.low;
-        require(
-            width.is_normal() && width > 0.0,
-            "the range's width",
-            width,
-            "finite and above 1e-307",
-        )?;
-        Ok(self)
+    /// The step rule that is set.
+    pub fn step_rule(&self) -> Step {
+        self.step
     }
 
-    /// For theorems that need losses of at least 0: what to take off them, and their scale after that.
-    pub(crate) fn above_floor(self, size: Size) -> Result<(f64, f64), Error> {
-        if let Size::Exactly(_) = size {
-            return Ok((self.low, (self.high - self.low).max(0.0)));
+    /// Refuses each option that is set, but is not among the learner's `extras`.
+    pub(crate) fn allow_only(&self, extras: &[Extra]) -> Result<(), Error> {
+        for (extra, is_set, name) in [
+            (Extra::Step, self.step != Step::default(), "a step"),
+            (Extra::ActiveForm, self.form == Some(Form::Active), "the active form"),
+            (Extra::Prior, self.prior.is_some(), "a prior"),
+            (Extra::Clamp, self.clamp, "clamp, which is for partial feedback"),
+            (Extra::Tracking, self.tracking.is_some(), "tracking, which is for Component Hedge"),
+            (
+                Extra::Confidence,
+                self.confidence.is_some(),
+                "confidence, which is for semi-bandit feedback",
+            ),
+        ] {
+            if is_set && !extras.contains(&extra) {
+                return Err(Error::UnusedOption(name));
+            }
         }
-        require(
-            self.low >= 0.0,
-            "the least loss",
-            self.low,
-            "at least 0, since the concepts differ in size (rewards need concepts of one size)",
-        )?;
-        Ok((0.0, self.high.max(0.0)))
+        Ok(())
     }
-
-    /// The error for the first of `losses` that is outside.
-    pub(crate) fn check(self, losses: impl IntoIterator<Item = (usize, f64)>) -> Result<(), Error> {
-        let Self { low, high } = self;
-        match losses.into_iter().find(|(_, loss)| !(low..=high).contains(loss)) {
-            Some((component, value)) => Err(Error::OutOfRange { component, value, low, high }),
-            None => Ok(()),
-        }
-    }
-}
-
-/// Checks a round's losses, and summarizes them.
-#[inline]
-pub(crate) fn check_losses(
-    losses: &[f64],
-    d: usize,
-    hull: bool,
-    range: Option<LossRange>,
-) -> Result<Summary, Error> {
-    let summary = Summary::of_finite(losses, d)?;
-    if let Some(range) = range.filter(|range| summary.low < range.low || summary.high > range.high)
-    {
-        range.check(losses.iter().copied().enumerate())?;
-    }
-    if summary.low < 0.0 && !hull {
-        let component = losses.iter().take_while(|&&loss| loss >= 0.0).count();
-        let value = losses[component];
-        return Err(polytopes::Error::NegativeOnCycles { component, value }.into());
-    }
-    Ok(summary)
 }

@@ -4,13 +4,14 @@ use bounds::{Tradeoff, rivals};
 use bregman::vector;
 use polytopes::{Polytope, Size, checked_argmin};
 use rand::{Rng, RngExt, distr::Open01};
+use serde::{Deserialize, Serialize};
 
-use crate::options::{LossRange, check_losses};
-use crate::save::Identity;
-use crate::tuner::{NEEDS_RANGE, Rule, Tuner};
-use crate::{
-    Archive, Decision, Error, FullInformation, Guarantee, Kind, Learner, Options, Save, Step,
-};
+use crate::backlog::{Backlog, PlainUpdate};
+use crate::options::Extra;
+use crate::save::{Identity, ensure, ensure_non_negative};
+use crate::tuner::{Ledger, Rule, Tuner};
+use crate::{Decision, Error, FullInformation, Guarantee, Kind, Learner, LossDomain, Options};
+use crate::{Save, State, Step};
 
 /// The noise of the perturbed leader, drawn afresh for each component and decision.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +39,9 @@ impl Noise {
             vector::ln(&mut cost);
         }
         if self == Self::Gumbel {
-            cost.iter_mut().for_each(|cost| *cost = -*cost);
+            for cost in &mut cost {
+                *cost = -*cost;
+            }
             vector::ln(&mut cost);
         }
         vector::add_scaled(&mut cost, step, totals);
@@ -71,10 +74,11 @@ pub struct PerturbedLeader<P> {
     polytope: P,
     noise: Noise,
     identity: Identity,
-    range: Option<LossRange>,
+    domain: LossDomain,
     tradeoff: Tradeoff,
     tuner: Tuner,
     totals: Vec<f64>,
+    backlog: Backlog,
 }
 
 impl<P: Polytope> PerturbedLeader<P> {
@@ -86,52 +90,49 @@ impl<P: Polytope> PerturbedLeader<P> {
 
     /// With the noise given.
     pub fn with_noise(polytope: P, noise: Noise, options: Options) -> Result<Self, Error> {
-        let (d, size, range) = (polytope.dimension(), polytope.size(), options.checked(&[])?);
+        options.allow_only(&[Extra::Step])?;
+        let domain = LossDomain::of(&polytope).with(&options)?;
+        let LossDomain { d, size, has_cycles, .. } = domain;
         let (name, tradeoff) = match noise {
             _ if size.most() == 0 => ("perturbed-leader", Tradeoff::new(0.0, 0.0)?),
             Noise::Uniform => ("perturbed-leader, uniform", rivals::uniform_noise(d, size.most())?),
-            Noise::Exponential if polytope.is_hull() => {
+            _ if has_cycles => {
+                return Err(Error::Cycles("a graph with cycles allows only uniform noise"));
+            }
+            Noise::Exponential => {
                 ("perturbed-leader, exponential", rivals::exponential_noise(d, size.most())?)
             }
-            Noise::Gumbel if size == Size::Exactly(1) && polytope.is_hull() => {
+            Noise::Gumbel if size == Size::Exactly(1) => {
                 ("perturbed-leader, Gumbel", Tradeoff::hedge(d)?)
             }
-            _ => {
-                return Err(Error::Unsupported(
-                    "cycles allow only uniform noise, and Gumbel noise is only for experts",
-                ));
-            }
+            Noise::Gumbel => return Err(Error::Unsupported("Gumbel noise is only for experts")),
         };
         let rule = match options.step {
             Step::SelfTuning => Rule::Gaps { radius: tradeoff.radius() },
-            step => Rule::scheduled(
-                step,
-                range
-                    .ok_or(NEEDS_RANGE)
-                    .and_then(|range| Ok((tradeoff, range.above_floor(size)?.1))),
-            )?,
+            step => {
+                let scale = domain.declared_above_zero().map(|range| domain.scale(range));
+                Rule::scheduled(step, scale.map(|scale| (tradeoff, scale)))?
+            }
         };
-        let identity = Identity::new(name, polytope.fingerprint()?, &options);
         Ok(Self {
+            identity: Identity::new(name, polytope.fingerprint()?, &options),
             polytope,
             noise,
-            identity,
-            range,
+            domain,
             tradeoff,
             tuner: Tuner::new(rule)?,
             totals: vec![0.0; d],
+            backlog: Backlog::default(),
         })
     }
 }
 
 impl<P: Polytope> Learner for PerturbedLeader<P> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        Ok(Decision::without_probabilities(self.noise.leader(
-            &self.polytope,
-            &self.totals,
-            self.tuner.next_step(),
-            rng,
-        )?))
+        let step = self.tuner.next_step();
+        let concept = self.noise.leader(&self.polytope, &self.totals, step, rng)?;
+        self.backlog.record_draws(1);
+        Ok(Decision::without_probabilities(concept))
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -139,46 +140,78 @@ impl<P: Polytope> Learner for PerturbedLeader<P> {
     }
 
     fn guarantee(&self) -> Guarantee {
-        Guarantee::proved(
-            self.tuner.regret(self.tradeoff.radius()),
-            Kind::InExpectation,
-            "perturbed leader",
-        )
+        let regret = self.tuner.regret(self.tradeoff.radius());
+        self.backlog.qualify(Guarantee::proved(regret, Kind::InExpectation, "perturbed leader"))
+    }
+
+    fn withdraw(&mut self, _: Decision) {
+        self.backlog.withdraw();
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        Some(self.domain)
+    }
+}
+
+impl<P: Polytope> PlainUpdate for PerturbedLeader<P> {
+    fn loss_domain(&self) -> LossDomain {
+        self.domain
+    }
+
+    fn backlog(&mut self) -> &mut Backlog {
+        &mut self.backlog
+    }
+
+    fn position(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    fn learn(&mut self, losses: &[f64]) -> Result<(), Error> {
+        let summary = self.domain.check(losses)?;
+        let shift = self.domain.shift(summary.into());
+        if summary.low < shift {
+            let expected = "at least 0, since the concepts differ in size";
+            bregman::Error::check_each(losses, expected, |loss| loss >= 0.0)?;
+        }
+        let scale = self.domain.scale(summary.into());
+        let step = self.tuner.open(self.domain.d, scale, 0.0)?;
+        let gap = scale * (step * scale * self.tradeoff.stability()).min(self.domain.most());
+        self.tuner.close(gap)?;
+        self.tuner.commit();
+        for (total, loss) in self.totals.iter_mut().zip(losses) {
+            *total += loss - shift;
+        }
+        Ok(())
     }
 }
 
 impl<P: Polytope> FullInformation for PerturbedLeader<P> {
     fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
-        let (d, size) = (self.totals.len(), self.polytope.size());
-        let summary = check_losses(losses, d, self.polytope.is_hull(), self.range)?;
-        if summary.low < 0.0 && matches!(size, Size::AtMost(_)) {
-            bregman::Error::check_each(
-                losses,
-                "at least 0, since the concepts differ in size",
-                |loss| loss >= 0.0,
-            )?;
-        }
-        let (shift, scale) =
-            LossRange { low: summary.low, high: summary.high }.above_floor(size)?;
-        let step = self.tuner.open(d, scale, 0.0)?;
-        self.tuner
-            .close(scale * (step * scale * self.tradeoff.stability()).min(size.most() as f64))?;
-        self.tuner.commit();
-        self.totals.iter_mut().zip(losses).for_each(|(total, loss)| *total += loss - shift);
-        Ok(())
+        self.plain_update(losses)
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    tuner: Ledger,
+    totals: Vec<f64>,
+    backlog: Backlog,
+}
+
 impl<P: Polytope> Save for PerturbedLeader<P> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.identity.exchange(archive)?;
-        self.tuner.exchange(archive)?;
-        archive.floats("totals", &mut self.totals)?;
-        archive.ensure(
-            "totals",
-            self.totals
-                .iter()
-                .all(|&total| total >= 0.0 && (total * self.tuner.next_step()).is_finite()),
-        )
+    fn state(&self) -> Result<State, Error> {
+        let totals = self.totals.clone();
+        self.identity.label(&Learned { tuner: self.tuner.ledger(), totals, backlog: self.backlog })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { tuner, totals, backlog } = self.identity.open(state)?;
+        self.tuner.load(tuner)?;
+        ensure_non_negative("the totals", &totals, self.domain.d)?;
+        let step = self.tuner.next_step();
+        ensure("the totals", (totals.iter().sum::<f64>() * step).is_finite())?;
+        self.totals = totals;
+        self.backlog = backlog.checked()?;
+        Ok(())
     }
 }

@@ -1,11 +1,57 @@
-use crate::learner::forward_learner;
-use crate::{Archive, Decision, Delayed, Error, FullInformation, Learner, Refused, Save, Staged};
+//! Rewards are negated losses. This is the one place that negates them.
+
+use std::borrow::Cow;
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use crate::save::Identity;
+use crate::{Decision, Delayed, Error, FullInformation, Guarantee, Learner, LossDomain, Refused};
+use crate::{Save, Staged, State, Status};
+
+/// Whether the numbers that a user gives are losses or rewards.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Objective {
+    /// Less is better.
+    #[default]
+    Losses,
+    /// More is better.
+    Rewards,
+}
+
+impl Objective {
+    /// A value as a loss, or a loss as a value. A reward of 0 gives 0, and never −0.
+    #[inline]
+    pub fn loss(self, value: f64) -> f64 {
+        match self {
+            Self::Losses => value,
+            Self::Rewards => 0.0 - value,
+        }
+    }
+
+    /// The same for several.
+    #[inline]
+    pub fn losses(self, values: &[f64]) -> Cow<'_, [f64]> {
+        match self {
+            Self::Losses => Cow::Borrowed(values),
+            Self::Rewards => values.iter().map(|&value| self.loss(value)).collect(),
+        }
+    }
+
+    /// An error about losses, in the terms that the user gave.
+    pub fn reword(self, error: Error) -> Error {
+        match self {
+            Self::Losses => error,
+            Self::Rewards => error.in_rewards(),
+        }
+    }
+}
 
 /// Makes a full-information learner take rewards, and seek the most. It goes outside any other wrapper.
 ///
 /// Regret is then the best fixed concept's reward minus the learner's. Rewards are negative losses, so
-/// a graph with cycles takes none. Under partial feedback there is no wrapper: declare the range with
-/// [`Options::reward_range`](crate::Options::reward_range).
+/// a graph with cycles takes none. A learner that was given
+/// [`Options::reward_range`](crate::Options::reward_range) takes rewards already, with or without this.
 ///
 /// ```
 /// use learners::prelude::*;
@@ -18,50 +64,83 @@ use crate::{Archive, Decision, Delayed, Error, FullInformation, Learner, Refused
 #[derive(Clone, Debug)]
 pub struct Rewards<L> {
     learner: L,
-    losses: Vec<f64>,
 }
 
 impl<L> Rewards<L> {
     /// Wraps `learner`.
     pub fn new(learner: L) -> Self {
-        Self { learner, losses: Vec::new() }
+        Self { learner }
     }
 
     /// The learner inside.
     pub fn inner(&self) -> &L {
         &self.learner
     }
+}
 
-    fn negate(&mut self, rewards: &[f64]) {
-        self.losses.clear();
-        self.losses.extend(rewards.iter().map(|reward| 0.0 - reward));
+impl<L: Learner> Rewards<L> {
+    /// The conversion that is left to this wrapper: none if the learner negates by itself.
+    fn conversion(&self) -> Objective {
+        match self.learner.domain().map(|domain| domain.objective) {
+            Some(Objective::Rewards) => Objective::Losses,
+            _ => Objective::Rewards,
+        }
     }
 }
 
 impl<L: Learner> Learner for Rewards<L> {
-    forward_learner!(self => self.learner, self.learner);
+    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        self.learner.decide(rng)
+    }
+
+    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
+        self.learner.marginals()
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        self.learner.guarantee()
+    }
+
+    fn expected_loss(&self, rewards: &[f64]) -> Option<f64> {
+        self.learner.expected_loss(rewards)
+    }
+
+    fn withdraw(&mut self, decision: Decision) {
+        self.learner.withdraw(decision);
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        Some(LossDomain { objective: Objective::Rewards, ..self.learner.domain()? })
+    }
+
+    fn status(&self) -> Option<Status> {
+        self.learner.status()
+    }
 }
 
 impl<L: FullInformation> FullInformation for Rewards<L> {
     fn update(&mut self, rewards: &[f64]) -> Result<(), Error> {
-        self.negate(rewards);
-        self.learner.update(&self.losses).map_err(Error::in_rewards)
+        let conversion = self.conversion();
+        self.learner.update(&conversion.losses(rewards)).map_err(|error| conversion.reword(error))
     }
 }
 
 impl<L: Staged> Rewards<Delayed<L>> {
     /// Learns every component's reward in the round of `decision`.
     pub fn update(&mut self, decision: Decision, rewards: &[f64]) -> Result<(), Refused> {
-        self.negate(rewards);
+        let conversion = self.conversion();
         self.learner
-            .update(decision, &self.losses)
-            .map_err(|refused| Refused { error: refused.error.in_rewards(), ..refused })
+            .update(decision, &conversion.losses(rewards))
+            .map_err(|refused| Refused { error: conversion.reword(refused.error), ..refused })
     }
 }
 
 impl<L: Save> Save for Rewards<L> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        archive.expect("learner", "rewards")?;
-        archive.part("losses", &mut self.learner)
+    fn state(&self) -> Result<State, Error> {
+        Identity::of_wrapper("rewards").label(&self.learner.state()?)
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        self.learner.load(&Identity::of_wrapper("rewards").open(state)?)
     }
 }

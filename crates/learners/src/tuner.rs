@@ -3,16 +3,14 @@
 //! All of them have regret at most radius / last step + Σ gaps, for their own radius and gaps.
 
 use bounds::{Tradeoff, adaptive};
+use serde::{Deserialize, Serialize};
 
-use crate::error::require;
-use crate::{Archive, Error, Step};
+use crate::error::{check_finite, require};
+use crate::save::{ensure, ensure_counts};
+use crate::{Error, Step};
 
 /// A self-tuning step never exceeds this over the losses' total size, so dual values stay finite.
-const STEEPEST: f64 = (1u128 << 100) as f64;
-
-pub(crate) const NEEDS_RANGE: Error = Error::Unsupported(
-    "this learner or step rule needs a declared loss range: see Options::range, or loss_range in Python",
-);
+pub(crate) const STEEPEST: f64 = (1u128 << 100) as f64;
 
 /// A step rule with its constants worked out. Steps are per unit of the user's loss.
 #[derive(Clone, Copy, Debug)]
@@ -60,7 +58,7 @@ impl Rule {
             Step::Anytime | Step::SelfTuning => {
                 theorem.map(|(tradeoff, scale)| Self::Anytime { tradeoff, scale, most: f64::MAX })
             }
-            Step::SmallLoss(_) => Err(Error::Unsupported("this learner has no small-loss step")),
+            Step::SmallLoss(_) => Err(Error::StepRule("this learner has no small-loss step")),
         }
     }
 
@@ -97,8 +95,9 @@ impl Rule {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-struct Ledger {
+/// The sums that a step rule reads. They are all of a tuner that is saved.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Ledger {
     rounds: u64,
     /// The sum of the rounds' gaps.
     gaps: f64,
@@ -174,35 +173,21 @@ impl Tuner {
         if size > 0.0 && step > 0.0 { radius / step + gaps } else { 0.0 }
     }
 
-    pub(crate) fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        let played = self.rounds();
-        let Ledger { rounds, gaps, size, norm, step, next_step } = &mut self.ledger;
-        archive.count("rounds", rounds)?;
-        if *rounds < played {
-            return Err(Error::Unsupported(
-                "a learner cannot go back to an earlier state: restore a new one",
-            ));
-        }
-        for (key, sum) in [
-            ("gaps", gaps),
-            ("size", size),
-            ("norm", norm),
-            ("step", step),
-            ("next step", next_step),
-        ] {
-            archive.float(key, sum)?;
-            archive.ensure(key, *sum >= 0.0)?;
-        }
-        let Ledger { step, next_step, size, .. } = self.ledger;
-        // The constants may come from an iterative projection, so they need not repeat exactly.
-        let expected = self.rule.step(&self.ledger)?;
-        archive
-            .ensure("next step", (next_step - expected).abs() <= 1e-6 * expected || size == 0.0)?;
-        archive.ensure("step", size == 0.0 || step >= next_step * (1.0 - 1e-6))
+    pub(crate) fn ledger(&self) -> Ledger {
+        self.ledger
     }
-}
 
-#[inline]
-pub(crate) fn check_finite(value: f64) -> Result<(), Error> {
-    if value.is_finite() { Ok(()) } else { Err(Error::Overflow) }
+    pub(crate) fn load(&mut self, ledger: Ledger) -> Result<(), Error> {
+        let Ledger { rounds, gaps, size, norm, step, next_step } = ledger;
+        ensure_counts("the rounds", &[rounds])?;
+        ensure("the step's sums", [gaps, size, norm, step, next_step].iter().all(|&x| x >= 0.0))?;
+        check_finite(4.0 * gaps)?;
+        // The constants may come from an iterative projection, so they need not repeat exactly.
+        let expected = self.rule.step(&ledger)?;
+        let follows_rule = (next_step - expected).abs() <= 1e-6 * expected;
+        let never_rose = step >= next_step * (1.0 - 1e-6);
+        ensure("the step", size == 0.0 || (follows_rule && never_rose))?;
+        self.ledger = ledger;
+        Ok(())
+    }
 }

@@ -50,6 +50,10 @@ impl Polytope for MSet {
         self.size
     }
 
+    fn is_symmetric(&self) -> bool {
+        matches!(self.size, Size::Exactly(_))
+    }
+
     /// The items come in increasing order. Ties go to the lowest index.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         let mut concept = cheapest(cost, self.size.most(), Summary::of_finite(cost, self.d)?);

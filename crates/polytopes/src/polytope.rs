@@ -28,6 +28,12 @@ pub trait Polytope {
         true
     }
 
+    /// Whether all concepts have one size and equal weights on all components are a mixture of them.
+    /// `auto` then starts there, so that the order of the components does not decide its first round.
+    fn is_symmetric(&self) -> bool {
+        false
+    }
+
     /// A number that tells this class from others, and is the same in every run and release.
     ///
     /// The default hashes the dimension, the size and the oracle's answers to eight fixed costs,
@@ -127,6 +133,10 @@ macro_rules! forward_polytope {
             fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
                 Summary::of_finite(cost, self.dimension())?;
                 checked_argmin(&self.polytope, cost)
+            }
+
+            fn is_symmetric(&self) -> bool {
+                self.polytope.is_symmetric()
             }
 
             fn fingerprint(&self) -> Result<u64, Error> {

@@ -36,6 +36,12 @@ pub trait Project<R> {
         result
     }
 
+    /// Gives the error that every projection would, where a set that is chosen at run time has none for
+    /// this regularizer. A learner that puts off its first projection asks this when it is built.
+    fn check_available(&self) -> Result<(), Error> {
+        Ok(())
+    }
+
     /// Whether costs can pull a point only so far. False for the whole space.
     fn is_bounded(&self) -> bool {
         true

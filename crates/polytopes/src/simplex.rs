@@ -42,6 +42,10 @@ impl Polytope for Simplex {
         Size::Exactly(1)
     }
 
+    fn is_symmetric(&self) -> bool {
+        true
+    }
+
     /// Ties go to the lowest index.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         let least = Summary::of_finite(cost, self.d)?.low;

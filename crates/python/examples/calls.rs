@@ -14,8 +14,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: calls CALL COUNT".into());
     };
     let (sets, arms): (Structure, _) = (MSet::exactly(10, 3)?.into(), Simplex::new(10)?.into());
-    let partial =
-        Settings { feedback: Feedback::Bandit, range: Some(0.0..=1.0), ..Settings::default() };
+    let partial = Settings {
+        feedback: Feedback::Bandit,
+        options: Options::default().range(0.0..=1.0),
+        ..Settings::default()
+    };
     let (Player::Full(mut hedge), Player::Semi(mut exp3)) = (
         Name::ComponentHedge.build(&sets, &Settings::default())?,
         Name::Exp3.build(&arms, &partial)?,

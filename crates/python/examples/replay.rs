@@ -3,7 +3,7 @@
 //! The arguments are m, the learner, the feedback and the seed. Each line of the input has a round's
 //! losses, between 0 and 1, and each line of the output has the total loss so far.
 
-use arena::learners::prelude::MSet;
+use arena::learners::prelude::{MSet, Options};
 use arena::{Name, Run, Settings};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let structure = MSet::exactly(rows.first().map_or(0, Vec::len), m.parse()?)?.into();
     let settings = Settings {
         feedback: feedback.parse()?,
-        range: Some(0.0..=1.0),
+        options: Options::default().range(0.0..=1.0),
         horizon: Some(rows.len() as u64),
         ..Settings::default()
     };

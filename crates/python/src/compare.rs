@@ -5,7 +5,7 @@ use std::thread::available_parallelism;
 
 use arena::learners::Error;
 use arena::learners::prelude::{Learner as _, Polytope};
-use arena::{Feedback, Name, Run, Settings, Structure};
+use arena::{Feedback, Name, Run, Structure};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray4};
 use pyo3::prelude::*;
@@ -14,7 +14,8 @@ use pyo3::types::PyString;
 use crate::convert::{Matrix, Vector, Whole};
 use crate::error::{carry, invalid, raise, raise_at};
 use crate::game::{Failure, Game, Source, Trace};
-use crate::learner::{Learner, settings};
+use crate::keywords::Keywords;
+use crate::learner::Learner;
 use crate::structure::Core;
 use crate::{foreign, workers};
 
@@ -27,7 +28,7 @@ struct Entrant {
 }
 
 enum Recipe {
-    Named(Name, Settings),
+    Named(Name, Keywords),
     /// A function from a seed to a learner written in Python.
     Foreign(Py<PyAny>, Feedback),
 }
@@ -49,8 +50,9 @@ pub fn play<'py>(
     let checkpoints: Vec<u64> = checkpoints.iter().map(|rounds| rounds.0).collect();
     let source = source(losses, table, structure.dimension())?;
     let game = Game { structure, source, checkpoints: &checkpoints };
-    let settings = Settings { horizon: Some(game.rounds()), ..settings(feedback, loss_range)? };
-    let enter = |(label, learner)| Entrant::new(label, &learner, &game, &settings);
+    let shared =
+        Keywords { rounds: Some(game.rounds()), ..Keywords::shared(feedback, loss_range)? };
+    let enter = |(label, learner)| Entrant::new(label, &learner, &game, &shared);
     let entrants = learners.into_iter().map(enter).collect::<PyResult<Vec<_>>>()?;
 
     let runs = |entrant: &Entrant| seeds.len().min(if entrant.repeats { 1 } else { usize::MAX });
@@ -58,7 +60,8 @@ pub fn play<'py>(
     // Users' code stays on this thread, in a fixed order: it need not be thread-safe, and threads
     // would only fight over the GIL.
     let calls_python = |entrant: &Entrant| {
-        matches!(entrant.recipe, Recipe::Foreign(..)) || matches!(structure, Structure::Oracle(_))
+        let is_built_in = matches!(&entrant.recipe, Recipe::Named(_, keywords) if keywords.forecasters.is_empty());
+        !is_built_in || matches!(structure, Structure::Oracle(_))
     };
     let (here, away): (Vec<_>, Vec<_>) = jobs.partition(|(entrant, _)| calls_python(entrant));
     let signals = || py.check_signals().map_err(|exception| carry(exception).into());
@@ -102,25 +105,25 @@ impl Entrant {
         label: String,
         learner: &Bound<'_, PyAny>,
         game: &Game<'_>,
-        shared: &Settings,
+        shared: &Keywords,
     ) -> PyResult<Self> {
-        let (name, settings) = if let Ok(name) = learner.cast::<PyString>() {
+        let (name, keywords) = if let Ok(name) = learner.cast::<PyString>() {
             (name.to_str()?.parse().map_err(invalid)?, shared.clone())
         } else if let Ok(model) = learner.cast::<Learner>() {
             let model = model.try_borrow()?;
             check_model(&label, &model, game.structure, shared.feedback)?;
-            (model.name, model.settings.clone())
+            (model.name, model.keywords.clone())
         } else {
             let recipe = Recipe::Foreign(learner.clone().unbind(), shared.feedback);
             return Ok(Self { label, recipe, repeats: false });
         };
         let player = name
-            .build(game.structure, &settings)
+            .build(game.structure, &keywords.settings())
             .map_err(|error| raise_at(format_args!("{label}: "), error))?;
         let draws = player.feedback() != Feedback::Full || player.marginals().is_none();
         Ok(Self {
             label,
-            recipe: Recipe::Named(name, settings),
+            recipe: Recipe::Named(name, keywords),
             repeats: !draws && !game.is_random(),
         })
     }
@@ -132,19 +135,25 @@ impl Entrant {
         seed: u64,
         proceed: &dyn Fn() -> Result<(), Error>,
     ) -> PyResult<Trace> {
+        let mut own = Keywords::default();
         let player = match &self.recipe {
-            Recipe::Named(name, settings) => name.build(game.structure, settings).map_err(raise),
+            Recipe::Named(name, keywords) => {
+                own = keywords.with_own_forecasters()?;
+                name.build(game.structure, &own.settings()).map_err(raise)
+            }
             Recipe::Foreign(build, feedback) => Python::attach(|py| {
                 foreign::player(build.bind(py).call1((seed,))?, game.structure, *feedback)
             }),
         }?;
         let step = |run: &mut Run, losses: &[f64]| {
             proceed()?;
-            match self.recipe {
+            let loss = match self.recipe {
                 Recipe::Named(..) => run.play(losses),
                 // A user's learner may count on `decide` coming before each `update`.
                 Recipe::Foreign(..) => run.play_watched(losses, |_, _| {}),
-            }
+            }?;
+            own.check_forecasters().map_err(carry)?;
+            Ok(loss)
         };
         game.play(Run::new(player, seed), seed, step).map_err(|(round, error): Failure| {
             raise_at(format_args!("{}, seed {seed}, round {round}: ", self.label), error)
@@ -162,8 +171,8 @@ fn check_model(
     let fingerprint = |structure: &Structure| structure.fingerprint().map_err(raise);
     let fault = if fingerprint(&model.structure.get().0)? != fingerprint(structure)? {
         "is on another structure".into()
-    } else if model.settings.feedback != feedback {
-        let (own, shared) = (model.settings.feedback.as_str(), feedback.as_str());
+    } else if model.keywords.feedback != feedback {
+        let (own, shared) = (model.keywords.feedback.as_str(), feedback.as_str());
         format!("takes {own} feedback, but the comparison has feedback={shared:?}")
     } else if model.rounds > 0 {
         "has already played; a comparison needs a new learner".into()

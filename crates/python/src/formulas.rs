@@ -171,6 +171,15 @@ formulas! {
     /// Self-tuning gradient descent. `norm` is the Euclidean norm of all losses so far.
     adaptive_gradient_descent(diameter: f64, norm: f64) -> Tuning =
         adaptive::gradient_descent(diameter, norm);
+    /// "auto" under full feedback, on losses from 0 to 1 and concepts of exactly m components.
+    adaptive_auto(d: Whole, m: Whole, rounds: Rounds) -> f64 =
+        Ok::<_, bounds::Error>(adaptive::auto(d.0, m.0, rounds.0));
+    /// Online PCA, on vectors of length at most 1.
+    adaptive_pca(k: Whole, best_loss: f64) -> f64 = adaptive::pca(k.0, best_loss);
+    /// By how much the loss of the concepts drawn may exceed the expected loss, but for a chance delta.
+    #[pyo3(signature = (m, low, high, rounds, delta, at_most = false))]
+    deviation_of_draws(m: Whole, low: f64, high: f64, rounds: Rounds, delta: f64, at_most: bool) -> f64 =
+        bounds::deviation::of_draws(size(m.0, at_most), low, high, rounds.0, delta);
 
     /// Component Hedge on importance-weighted losses; on d arms, Exp3.
     bandit_exp3(radius: f64, d: Whole) -> Tradeoff = bandit::exp3(radius, d.0);

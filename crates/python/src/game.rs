@@ -1,7 +1,7 @@
 //! One learner with one seed against the losses of a comparison.
 
+use arena::learners::Error;
 use arena::learners::polytopes::Polytope;
-use arena::learners::{Error, Learner};
 use arena::{Adversary, Hindsight, Run, Structure};
 
 /// Where the losses come from.
@@ -59,8 +59,8 @@ impl Game<'_> {
             hindsight.record(losses)?;
             step(&mut run, losses)?;
             if self.checkpoints.get(trace.len()) == Some(&hindsight.rounds()) {
-                let bound = run.player().guarantee().bound().unwrap_or(f64::NAN);
-                trace.push([run.loss(), run.loss() - hindsight.best()?.loss, bound]);
+                let bound = run.bound().unwrap_or(f64::NAN);
+                trace.push([run.loss(), run.regret(&hindsight.best()?), bound]);
             }
             Ok(())
         };

@@ -1,15 +1,17 @@
 //! A learner chosen by name.
 
 use arena::learners::prelude::{Learner as _, *};
-use arena::{Name, Player, Settings};
+use arena::{Name, Player};
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::Reduced;
 use crate::convert::{Floats, Vector, Whole, number};
 use crate::decision::Decision;
 use crate::error::{invalid, raise};
+use crate::forecaster::PythonForecaster;
+use crate::keywords::Keywords;
 use crate::structure::Core;
 
 /// A learner on a structure, chosen by one of the names in `structure.learners(feedback)`.
@@ -18,7 +20,9 @@ use crate::structure::Core;
 /// ("semi"), or only their total ("bandit"). The last two need `loss_range`, the (low, high) of a
 /// component's loss; with `clamp`, a loss outside is moved in instead of refused. The step tunes
 /// itself, unless `eta` fixes it or `horizon` asks for the best one for that many rounds. `prior`
-/// has a starting weight for each component.
+/// has a starting weight for each component. `forecasters` are models of your own for "auto" under
+/// full feedback, each with `observe(losses)` and `forecast()`. `confidence` is the probability with
+/// which `seen_bound()` must hold, if it need not be certain.
 ///
 /// A call that raises leaves the learner unchanged.
 #[pyclass(module = "hedgerow")]
@@ -27,7 +31,7 @@ pub struct Learner {
     #[pyo3(get)]
     pub structure: Py<Core>,
     pub name: Name,
-    pub settings: Settings,
+    pub keywords: Keywords,
     player: Player,
     /// The seed of its draws.
     #[pyo3(get)]
@@ -39,24 +43,16 @@ pub struct Learner {
     draws: u64,
 }
 
-/// The settings that `Learner` and `compare` share.
-pub fn settings(feedback: &str, loss_range: Option<Vector<'_>>) -> PyResult<Settings> {
-    let range = match loss_range.as_ref().map(Vector::values).transpose()? {
-        None => None,
-        Some(&[low, high]) => Some(low..=high),
-        Some(_) => return Err(invalid("loss_range must be a pair, (low, high)")),
-    };
-    Ok(Settings { feedback: feedback.parse().map_err(invalid)?, range, ..Settings::default() })
-}
-
 #[pymethods]
 impl Learner {
     #[new]
     #[pyo3(
         signature = (structure, name = "auto", *, feedback = "full", seed = Whole(0), eta = None,
-            horizon = None, loss_range = None, clamp = false, prior = None),
+            horizon = None, loss_range = None, clamp = false, prior = None, confidence = None,
+            forecasters = Vec::new()),
         text_signature = "(structure, name='auto', *, feedback='full', seed=0, eta=None, \
-            horizon=None, loss_range=None, clamp=False, prior=None)"
+            horizon=None, loss_range=None, clamp=False, prior=None, confidence=None, \
+            forecasters=())"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
@@ -69,6 +65,8 @@ impl Learner {
         loss_range: Option<Vector<'_>>,
         clamp: bool,
         prior: Option<Vector<'_>>,
+        confidence: Option<f64>,
+        forecasters: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         let step = match (eta, horizon) {
             (None, None) => Step::default(),
@@ -79,10 +77,12 @@ impl Learner {
             }
         };
         let prior = prior.as_ref().map(Vector::values).transpose()?.map(<[f64]>::to_vec);
-        let settings = Settings { step, clamp, prior, ..settings(feedback, loss_range)? };
+        let forecasters = forecasters.iter().map(PythonForecaster::new).collect::<PyResult<_>>()?;
+        let shared = Keywords::shared(feedback, loss_range)?;
+        let keywords = Keywords { step, clamp, prior, confidence, forecasters, ..shared };
         let name: Name = name.parse().map_err(invalid)?;
-        let player = name.build(&structure.get().0, &settings).map_err(raise)?;
-        Ok(Self { structure, name, settings, player, seed: seed.0, rounds: 0, draws: 0 })
+        let player = name.build(&structure.get().0, &keywords.settings()).map_err(raise)?;
+        Ok(Self { structure, name, keywords, player, seed: seed.0, rounds: 0, draws: 0 })
     }
 
     /// The name that it was chosen by.
@@ -94,7 +94,7 @@ impl Learner {
     /// What it is shown: "full", "semi" or "bandit".
     #[getter]
     fn feedback(&self) -> &'static str {
-        self.settings.feedback.as_str()
+        self.keywords.feedback.as_str()
     }
 
     /// Draws a concept. Each call is a new draw, and none changes the weights.
@@ -107,15 +107,15 @@ impl Learner {
 
     /// Ends a round under full feedback, with one finite loss for each component.
     ///
-    /// The bound takes the round's decision to be drawn since the last update. It does not cover
-    /// decisions whose losses arrive rounds later.
+    /// While more decisions have been drawn than there were updates, the losses may be late, and the
+    /// bound makes an allowance for that. `withdraw` takes back a decision that gets no update.
     fn update(&mut self, losses: Vector<'_>) -> PyResult<()> {
         let Player::Full(learner) = &mut self.player else {
             return Err(self.wrong_call("observe(decision, seen)"));
         };
         learner.update(losses.values()?).map_err(raise)?;
         self.end_round();
-        Ok(())
+        self.keywords.check_forecasters()
     }
 
     /// Learns from a decision under partial feedback.
@@ -154,9 +154,25 @@ impl Learner {
         Ok(())
     }
 
+    /// Takes back a decision that will get no feedback of its own, so the bound need not allow for it.
+    fn withdraw(&mut self, decision: &mut Decision) -> PyResult<()> {
+        decision.settle(|open| {
+            self.player.withdraw(open);
+            Ok(())
+        })
+    }
+
     /// Each component's probability of being in the next decision; None for the perturbed leader.
-    fn marginals<'py>(&self, py: Python<'py>) -> Option<Floats<'py>> {
-        self.player.marginals().map(|marginals| PyArray1::from_slice(py, &marginals))
+    fn marginals<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Floats<'py>>> {
+        if let Some(marginals) = self.player.marginals() {
+            return Ok(Some(PyArray1::from_slice(py, &marginals)));
+        }
+        if self.name != Name::PerturbedLeader {
+            // An oracle or a forecaster has failed, and only a draw can raise its exception.
+            let decision = self.player.decide(&mut arena::round_generator(0, 0, 0));
+            self.player.withdraw(decision.map_err(raise)?);
+        }
+        Ok(self.player.marginals().map(|marginals| PyArray1::from_slice(py, &marginals)))
     }
 
     /// The proved limit on the regret so far, in the losses' unit; None if no theorem applies.
@@ -169,65 +185,75 @@ impl Learner {
         self.player.guarantee().to_string()
     }
 
+    /// Under "semi" feedback, a limit on the regret of the concepts drawn that follows from the losses
+    /// seen alone. It holds under any delay and after failures. None under other feedback.
+    fn seen_bound(&self) -> Option<f64> {
+        self.player.seen_guarantee().bound()
+    }
+
+    /// That bound in words.
+    fn seen_guarantee(&self) -> String {
+        self.player.seen_guarantee().to_string()
+    }
+
+    /// For "auto", each member's chance of making the next decision, by name. None for other learners.
+    fn shares<'py>(&self, py: Python<'py>) -> PyResult<Option<Bound<'py, PyDict>>> {
+        self.player.status().map(|status| status.shares.into_py_dict(py)).transpose()
+    }
+
+    /// For "auto", whether the guard takes part in the decisions. None for other learners.
+    #[getter]
+    fn guard_awake(&self) -> Option<bool> {
+        self.player.status().map(|status| status.guard_awake)
+    }
+
+    /// For "auto" under full feedback, the exact expected regret so far. None where it is not known.
+    fn regret(&self) -> Option<f64> {
+        self.player.status()?.regret
+    }
+
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let (structure, name) = (self.structure.bind(py).repr()?, self.name);
-        let mut text = format!("<Learner '{name}' on {structure}");
-        for (key, value) in self.keywords(py)?.iter().filter(|(key, _)| key.to_string() != "prior")
-        {
-            text += &format!(", {key}={value:?}");
+        let structure = self.structure.bind(py).repr()?;
+        let mut text = format!("<Learner '{}' on {structure}", self.name);
+        for (key, value) in self.keywords.to_dict(py, self.seed)? {
+            if key.to_string() != "prior" {
+                text += &format!(", {key}={value:?}");
+            }
         }
         Ok(format!("{text}, after {} rounds>", self.rounds))
     }
 
-    fn __reduce__<'py>(&mut self, py: Python<'py>) -> Reduced<'py> {
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
         let build = py.import("copyreg")?.getattr("__newobj_ex__")?;
-        let arguments = (py.get_type::<Self>(), (&self.structure, self.name()), self.keywords(py)?);
-        (build, arguments, (write(&mut self.player)?, self.rounds, self.draws)).into_pyobject(py)
+        let keywords = self.keywords.to_dict(py, self.seed)?;
+        let arguments = (py.get_type::<Self>(), (&self.structure, self.name()), keywords);
+        (build, arguments, (write(&self.player)?, self.rounds, self.draws)).into_pyobject(py)
     }
 
     fn __setstate__(&mut self, state: (String, u64, u64)) -> PyResult<()> {
-        let fresh = self.name.build(&self.structure.get().0, &self.settings).map_err(raise)?;
-        (self.player, self.rounds, self.draws) = (read(fresh, &state.0)?, state.1, state.2);
+        let (saved, rounds, draws) = state;
+        let fresh = self.name.build(&self.structure.get().0, &self.keywords.settings());
+        self.player = read(fresh.map_err(raise)?, &saved)?;
+        self.rounds = rounds;
+        self.draws = draws;
         Ok(())
     }
 }
 
 impl Learner {
     fn end_round(&mut self) {
-        (self.rounds, self.draws) = (self.rounds.wrapping_add(1), 0);
+        self.rounds = self.rounds.wrapping_add(1);
+        self.draws = 0;
     }
 
     fn wrong_call(&self, right: &str) -> PyErr {
         invalid(format!("this learner takes {} feedback: call {right}", self.feedback()))
     }
-
-    /// The keywords that build it again.
-    fn keywords<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (keywords, Settings { step, range, clamp, prior, .. }) =
-            (PyDict::new(py), &self.settings);
-        keywords.set_item("feedback", self.feedback())?;
-        keywords.set_item("seed", self.seed)?;
-        match step {
-            Step::Fixed(eta) => keywords.set_item("eta", eta)?,
-            Step::Horizon(rounds) => keywords.set_item("horizon", rounds)?,
-            _ => {}
-        }
-        if let Some(range) = range {
-            keywords.set_item("loss_range", (range.start(), range.end()))?;
-        }
-        if *clamp {
-            keywords.set_item("clamp", true)?;
-        }
-        if let Some(prior) = prior {
-            keywords.set_item("prior", prior)?;
-        }
-        Ok(keywords)
-    }
 }
 
 /// A learner's state as the text that a pickle holds.
-pub fn write(learner: &mut impl Save) -> PyResult<String> {
-    serde_json::to_string(&Saved::of(learner).map_err(raise)?).map_err(invalid)
+pub fn write(learner: &impl Save) -> PyResult<String> {
+    serde_json::to_string(&learner.save().map_err(raise)?).map_err(invalid)
 }
 
 /// A `fresh` learner with the state that [`write`] gave.

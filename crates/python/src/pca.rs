@@ -62,6 +62,12 @@ impl OnlinePca {
         self.pca.best_loss()
     }
 
+    /// Whether the guard takes part in the decisions, and not only the leading components.
+    #[getter]
+    fn guard_awake(&self) -> bool {
+        self.pca.is_guard_awake()
+    }
+
     /// The proved limit on the regret so far, against the best fixed subspace.
     fn bound(&self) -> Option<f64> {
         self.pca.guarantee().bound()
@@ -76,8 +82,8 @@ impl OnlinePca {
         format!("<OnlinePca(n={}, k={}), after {} rounds>", self.n, self.k, self.rounds())
     }
 
-    fn __reduce__<'py>(&mut self, py: Python<'py>) -> Reduced<'py> {
-        (py.get_type::<Self>(), (self.n, self.k), write(&mut self.pca)?).into_pyobject(py)
+    fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
+        (py.get_type::<Self>(), (self.n, self.k), write(&self.pca)?).into_pyobject(py)
     }
 
     fn __setstate__(&mut self, state: &str) -> PyResult<()> {

@@ -1,6 +1,7 @@
 //! One learner on one instance, with every check.
 
 use anyhow::{Context, Result, bail, ensure};
+use arena::Ability;
 use learners::bregman::vector::dot;
 use learners::prelude::*;
 use learners::{Error, bregman};
@@ -13,6 +14,15 @@ use super::weather::Weather;
 use super::{Progress, SURPRISE};
 
 const TOLERANCE: f64 = 1e-7;
+
+/// A decision whose feedback is on its way.
+struct Open {
+    decision: Decision,
+    losses: Vec<f64>,
+    /// Expected, where the learner has marginals.
+    loss: f64,
+    failed: bool,
+}
 
 pub struct Game<'a> {
     shape: &'a Shape,
@@ -43,9 +53,10 @@ impl<'a> Game<'a> {
         progress: &Progress,
     ) -> Result<()> {
         let recipe = self.recipe;
-        let delay =
-            if recipe.takes_late_feedback() { [0, 0, 1, 30][rng.random_range(0..4)] } else { 0 };
-        let (mut open, mut next_audit) = (Vec::new(), 0);
+        let delay = [0, 0, 0, 1, 30][rng.random_range(0..5)];
+        let lost_share = [0.0, 0.0, 0.0, 0.0, 0.01, 0.9][rng.random_range(0..6)];
+        let mut open = Vec::new();
+        let mut next_audit = 0;
         for round in 0..rounds {
             let mut losses = weather.next();
             let failed = rng.random_range(0..rounds.max(100)) < 10;
@@ -53,11 +64,15 @@ impl<'a> Game<'a> {
                 losses.fill(*recipe.settings.range.clone().unwrap_or(weather.range()).end());
             }
             let (decision, loss) = self.decide(&losses, rng)?;
-            open.push((decision, losses, loss, failed));
+            // Several draws before every update are taken to be one round's, so most must get theirs.
+            let is_lost = rng.random_bool(lost_share) && (recipe.is_partial() || round % 4 == 3);
+            match is_lost {
+                true => progress.count(true),
+                false => open.push(Open { decision, losses, loss, failed }),
+            }
             while open.len() > if round + 1 < rounds { delay } else { 0 } {
-                let (decision, losses, loss, failed) =
-                    open.swap_remove(rng.random_range(0..open.len()));
-                progress.count(self.learn(decision, &losses, loss, failed, round == next_audit)?);
+                let due = open.swap_remove(rng.random_range(0..open.len()));
+                progress.count(self.learn(due, round == next_audit)?);
             }
             if round == rounds / 2 {
                 self.score.mark_switch();
@@ -71,7 +86,7 @@ impl<'a> Game<'a> {
             }
             if rng.random_range(0..rounds) < 3 {
                 self.reload().context("after saving")?;
-                for (decision, ..) in &mut open {
+                for Open { decision, .. } in &mut open {
                     *decision = serde_json::from_str(&serde_json::to_string(decision)?)?;
                 }
             }
@@ -102,19 +117,14 @@ impl<'a> Game<'a> {
     }
 
     /// Tells whether the learner took the round. Only an overflow is a reason not to.
-    fn learn(
-        &mut self,
-        decision: Decision,
-        losses: &[f64],
-        loss: f64,
-        failed: bool,
-        audited: bool,
-    ) -> Result<bool> {
+    fn learn(&mut self, open: Open, audited: bool) -> Result<bool> {
+        let Open { decision, losses, loss, failed } = open;
+        let drawn_loss = decision.components().iter().map(|&i| losses[i]).sum();
         let shown: Vec<_> = losses.iter().map(|loss| self.recipe.sign() * loss).collect();
         let size: f64 = losses.iter().map(|loss| loss.abs()).sum();
         let may_overflow = self.score.may_overflow(size);
         // Saving in every such round would take most of the time.
-        let before = (may_overflow && audited).then(|| Saved::of(&mut self.learner)).transpose()?;
+        let before = (may_overflow && audited).then(|| self.learner.save()).transpose()?;
         let learned = if failed {
             self.learner.fail(decision, &shown)
         } else {
@@ -124,18 +134,18 @@ impl<'a> Game<'a> {
             Err(Error::Overflow) => may_overflow,
             // A projection by oracle has a lower limit of its own.
             Err(Error::Input(bregman::Error::Value { value, .. })) => {
-                !self.recipe.structure.has_every_projection() && value.abs() > 1e200
+                !self.recipe.structure.has(Ability::EveryProjection) && value.abs() > 1e200
             }
             _ => false,
         };
         if overflowed {
             if let Some(before) = before {
-                ensure!(Saved::of(&mut self.learner)? == before, "an overflow changed the state");
+                ensure!(self.learner.save()? == before, "an overflow changed the state");
             }
             return Ok(false);
         }
         learned.context("good losses were refused")?;
-        self.score.record(losses, loss, size);
+        self.score.record(&losses, loss, drawn_loss, size);
         Ok(true)
     }
 
@@ -144,12 +154,18 @@ impl<'a> Game<'a> {
             let violation = self.recipe.structure.violation(&marginals)?;
             ensure!(violation <= TOLERANCE, "infeasible: the marginals are off by {violation:e}");
         }
+        self.score.check(self.learner.seen_guarantee())?;
         self.score.check(self.learner.guarantee())
     }
 
     fn offer_bad_input(&mut self, rng: &mut Generator) -> Result<()> {
-        let (recipe, decision) = (self.recipe, self.learner.decide(rng).context("no decision")?);
-        let Some(&i) = decision.components().last() else { return Ok(()) };
+        let recipe = self.recipe;
+        let undisturbed = self.learner.save()?;
+        let decision = self.learner.decide(rng).context("no decision")?;
+        let Some(&i) = decision.components().last() else {
+            self.learner.withdraw(decision);
+            return Ok(());
+        };
         let bad = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, f64::MAX, -f64::MAX, 1e307, -1.0]
             [rng.random_range(0..7)];
         let good = recipe.settings.range.as_ref().map_or(0.0, |range| recipe.sign() * range.end());
@@ -160,22 +176,23 @@ impl<'a> Game<'a> {
         } else {
             losses[i] = bad
         }
-        let before = Saved::of(&mut self.learner)?;
+        let before = self.learner.save()?;
         let marginals = self.learner.marginals().map(Vec::from);
-        if self.learner.learn(decision, &losses).is_ok() {
+        let Err(refused) = self.learner.learn(decision, &losses) else {
             ensure!(bad.is_finite() && !too_long, "bad losses were taken: {losses:?}");
             // A finite loss may be fine, but it is no part of this game.
-            self.learner = recipe.build()?.restore(&before).context("after saving")?;
+            self.learner = recipe.build()?.restore(&undisturbed).context("after saving")?;
             return Ok(());
-        }
-        let same = Saved::of(&mut self.learner)? == before
-            && self.learner.marginals().map(Vec::from) == marginals;
+        };
+        let same =
+            self.learner.save()? == before && self.learner.marginals().map(Vec::from) == marginals;
         ensure!(same, "a refusal changed the state: {losses:?}");
+        self.learner.withdraw(*refused.decision);
         Ok(())
     }
 
     fn reload(&mut self) -> Result<()> {
-        let text = serde_json::to_string(&Saved::of(&mut self.learner)?)?;
+        let text = serde_json::to_string(&self.learner.save()?)?;
         let restored = self.recipe.build()?.restore(&serde_json::from_str(&text)?)?;
         let [old, new] =
             [&self.learner, &restored].map(|learner| learner.marginals().unwrap_or_default());

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use arena::{Feedback, Name, Player, Settings, Structure};
 use learners::prelude::*;
-use learners::{Archive, Error, Noise, Refused, Staged};
+use learners::{Error, Noise, Refused, Staged};
 use rand::RngExt;
 
 use super::shape::Generator;
@@ -16,6 +16,10 @@ pub trait Subject: Learner + Save {
     /// The same for a round in which every component has the worst loss.
     fn fail(&mut self, decision: Decision, worst: &[f64]) -> Result<(), Refused> {
         self.learn(decision, worst)
+    }
+
+    fn seen_guarantee(&self) -> Guarantee {
+        Guarantee::Unproved("it sees every loss")
     }
 }
 
@@ -44,6 +48,10 @@ impl Subject for Player {
             Self::Bandit(learner) => learner.fail(decision),
         }
     }
+
+    fn seen_guarantee(&self) -> Guarantee {
+        Player::seen_guarantee(self)
+    }
 }
 
 impl<L: Staged + Save> Subject for Delayed<L> {
@@ -55,12 +63,6 @@ impl<L: Staged + Save> Subject for Delayed<L> {
 impl<L: Staged + Save> Subject for Rewards<Delayed<L>> {
     fn learn(&mut self, decision: Decision, all: &[f64]) -> Result<(), Refused> {
         self.update(decision, all)
-    }
-}
-
-impl Save for Box<dyn Subject> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        (**self).exchange(archive)
     }
 }
 
@@ -77,13 +79,25 @@ pub enum Kind {
     DelayedExpanded,
     Rewards,
     DelayedRewards,
+    RewardRange,
     SemiRewards,
+}
+
+/// The options that were drawn, which the checks need to read.
+#[derive(Clone, Debug, Default)]
+pub struct Choices {
+    pub feedback: Feedback,
+    pub step: Step,
+    pub range: Option<RangeInclusive<f64>>,
+    pub clamp: bool,
+    pub prior: Option<Vec<f64>>,
+    pub horizon: Option<u64>,
 }
 
 pub struct Recipe {
     pub structure: Structure,
     pub kind: Kind,
-    pub settings: Settings,
+    pub settings: Choices,
 }
 
 impl Recipe {
@@ -112,6 +126,7 @@ impl Recipe {
                 DelayedExpanded,
                 Rewards,
                 DelayedRewards,
+                RewardRange,
                 SemiRewards,
             ];
             let (kind, feedback) = match others.get(rng.random_range(0..6 * others.len())) {
@@ -120,6 +135,9 @@ impl Recipe {
                 None if name.suits(structure, feedback) => (Named(name), feedback),
                 None => continue,
             };
+            if matches!(kind, RewardRange) && !structure.is_hull() {
+                continue;
+            }
             // The perturbed leader documents this limit, but learns of it only from the losses.
             if matches!(kind, Perturbed(_) | Named(Name::PerturbedLeader))
                 && matches!(structure.size(), Size::AtMost(_))
@@ -136,6 +154,7 @@ impl Recipe {
                 _ => Step::SelfTuning,
             };
             let ranged = feedback != Feedback::Full
+                || matches!(kind, RewardRange)
                 || rng.random_ratio(1, 4)
                 || !matches!(step, Step::SelfTuning | Step::Fixed(_));
             let weights = [0.0, 1e-30, 1e-3, 0.1, 0.5, 1.0, 1.0, 30.0];
@@ -144,15 +163,22 @@ impl Recipe {
                 .then(|| (0..d).map(|_| weights[rng.random_range(0..8)]).collect());
             let clamp = feedback != Feedback::Full && rng.random_ratio(1, 4);
             let range = ranged.then(|| range.clone());
-            let settings = Settings { feedback, step, range, clamp, prior, horizon: Some(rounds) };
+            let settings = Choices { feedback, step, range, clamp, prior, horizon: Some(rounds) };
             let recipe = Self { structure: structure.clone(), kind, settings };
             use learners::polytopes::Error::{Infeasible, Unbounded, Unsupported};
             match recipe.build() {
                 Err(
-                    Error::Unsupported(_) | Error::Parameter(_) | Error::Polytope(Unsupported(_)),
+                    Error::Unsupported(_)
+                    | Error::NeedsRange
+                    | Error::UnusedOption(_)
+                    | Error::StepRule(_)
+                    | Error::Cycles(_)
+                    | Error::Parameter(_)
+                    | Error::Polytope(Unsupported(_)),
                 ) => {}
                 Err(Error::Polytope(Infeasible | Unbounded { .. }))
                     if recipe.settings.prior.is_some() => {}
+                Err(Error::Overflow) if !(1e-280..1e280).contains(&top) => {}
                 built => return built.map(|_| recipe),
             }
         }
@@ -160,8 +186,8 @@ impl Recipe {
     }
 
     pub fn build(&self) -> Result<Box<dyn Subject>, Error> {
-        let (Settings { step, range, clamp, prior, .. }, p) =
-            (self.settings.clone(), self.structure.clone());
+        let Choices { feedback, step, range, clamp, prior, horizon } = self.settings.clone();
+        let p = self.structure.clone();
         let mut options = prior.into_iter().fold(Options::default().step(step), Options::prior);
         if let Some(range) = range {
             let rewards = -range.end()..=-range.start();
@@ -173,7 +199,10 @@ impl Recipe {
         }
         let options = if clamp { options.clamp() } else { options };
         Ok(match self.kind {
-            Kind::Named(name) => Box::new(name.build(&p, &self.settings)?),
+            Kind::Named(name) => {
+                let settings = Settings { feedback, options, horizon, ..Settings::default() };
+                Box::new(name.build(&p, &settings)?)
+            }
             Kind::FixedShare(entries) => {
                 Box::new(Player::full(component_hedge(p, options.tracking(entries))?))
             }
@@ -192,13 +221,17 @@ impl Recipe {
             Kind::DelayedRewards => {
                 Box::new(Rewards::new(Delayed::new(Auto::with_options(p, options)?)))
             }
+            Kind::RewardRange => Box::new(Player::full(Auto::with_options(p, options)?)),
             Kind::SemiRewards => Box::new(Player::semi(SemiBanditAuto::new(p, options)?)),
         })
     }
 
     /// What turns a loss into what the learner takes.
     pub fn sign(&self) -> f64 {
-        if matches!(self.kind, Kind::Rewards | Kind::DelayedRewards | Kind::SemiRewards) {
+        if matches!(
+            self.kind,
+            Kind::Rewards | Kind::DelayedRewards | Kind::RewardRange | Kind::SemiRewards
+        ) {
             -1.0
         } else {
             1.0
@@ -207,15 +240,6 @@ impl Recipe {
 
     pub fn is_partial(&self) -> bool {
         self.settings.feedback != Feedback::Full
-    }
-
-    pub fn takes_late_feedback(&self) -> bool {
-        use Kind::*;
-        self.is_partial()
-            || matches!(
-                self.kind,
-                DelayedAuto | DelayedHedge | DelayedDescent | DelayedExpanded | DelayedRewards
-            )
     }
 
     pub fn label(&self) -> String {

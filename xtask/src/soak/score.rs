@@ -1,12 +1,11 @@
 //! The regret of a game, counted apart from the learner.
 
 use anyhow::{Result, ensure};
-use arena::Settings;
 use learners::bregman::vector::{Summary, add_scaled, dot};
 use learners::prelude::*;
 use learners::{Comparator, Kind};
 
-use super::recipe::Recipe;
+use super::recipe::{Choices, Recipe};
 use super::shape::Shape;
 use super::{HUGE, ROUNDING, SURPRISE};
 
@@ -18,6 +17,11 @@ pub struct Score<'a> {
     early: Vec<f64>,
     /// The learner's loss, expected where it has marginals.
     loss: f64,
+    drawn_loss: f64,
+    /// Whether a loss was outside the range, so that the bound is about other losses.
+    has_outlier: bool,
+    /// The part of `size` that is an offset of all concepts alike, and may cost only its rounding.
+    shared_size: f64,
     /// The sum and the Euclidean norm of the rounds' sizes.
     size: f64,
     norm: f64,
@@ -26,13 +30,32 @@ pub struct Score<'a> {
 impl<'a> Score<'a> {
     pub fn new(shape: &'a Shape, recipe: &'a Recipe) -> Self {
         let [totals, early] = [(); 2].map(|()| vec![0.0; recipe.structure.dimension()]);
-        Self { shape, recipe, totals, early, loss: 0.0, size: 0.0, norm: 0.0 }
+        Self {
+            shape,
+            recipe,
+            totals,
+            early,
+            loss: 0.0,
+            drawn_loss: 0.0,
+            has_outlier: false,
+            shared_size: 0.0,
+            size: 0.0,
+            norm: 0.0,
+        }
     }
 
-    pub fn record(&mut self, losses: &[f64], loss: f64, size: f64) {
+    pub fn record(&mut self, losses: &[f64], loss: f64, drawn_loss: f64, size: f64) {
         add_scaled(&mut self.totals, 1.0, losses);
-        (self.loss, self.size, self.norm) =
-            (self.loss + loss, self.size + size, self.norm.hypot(size));
+        self.loss += loss;
+        self.drawn_loss += drawn_loss;
+        self.size += size;
+        self.norm = self.norm.hypot(size);
+        let Summary { low, high, .. } = Summary::of(losses);
+        let range = self.recipe.settings.range.as_ref();
+        self.has_outlier |= range.is_some_and(|r| !r.contains(&low) || !r.contains(&high));
+        if let Size::Exactly(_) = self.recipe.structure.size() {
+            self.shared_size += losses.len() as f64 * low.max(0.0);
+        }
     }
 
     /// Fixed share is compared with a concept that changes here.
@@ -47,7 +70,7 @@ impl<'a> Score<'a> {
 
     /// Whether a round of this size brings the totals, or the step times them or a square, near the limit.
     pub fn may_overflow(&self, size: f64) -> bool {
-        let Settings { step, range, .. } = &self.recipe.settings;
+        let Choices { step, range, .. } = &self.recipe.settings;
         let total = self.size + size + range.as_ref().map_or(0.0, |r| r.end() - r.start());
         let stepped = match step {
             Step::Fixed(step) => (step * total).max(step * size * size),
@@ -63,6 +86,7 @@ impl<'a> Score<'a> {
         ensure!(bound.regret >= 0.0, "the guarantee is {}", bound.regret);
         let luck = match bound.kind {
             Kind::EverySequence => 0.0,
+            Kind::Realized if !self.has_outlier => 0.0,
             // The draws do not steer a learner with full information, so Hoeffding's inequality holds.
             Kind::InExpectation if !self.recipe.is_partial() => self.norm * (SURPRISE / 2.0).sqrt(),
             // One game cannot refute the others. `verify-bounds` plays many.
@@ -76,9 +100,12 @@ impl<'a> Score<'a> {
             best =
                 self.best(&self.early, bound.comparator)? + self.best(&late, bound.comparator)?;
         }
-        let (regret, limit) = (self.loss - best, bound.regret);
+        let loss = if bound.kind == Kind::Realized { self.drawn_loss } else { self.loss };
+        let regret = loss - best;
+        let limit = bound.regret;
+        let rounding = ROUNDING * (self.size - self.shared_size).max(0.0) + 1e-12 * self.size;
         // A sum that has overflowed here says nothing about the learner.
-        let within = regret <= limit + luck + ROUNDING * self.size || self.size.is_infinite();
+        let within = regret <= limit + luck + rounding || self.size.is_infinite();
         ensure!(within, "broken guarantee: the regret is {regret:e}, above {limit:e}");
         Ok(())
     }

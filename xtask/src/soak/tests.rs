@@ -2,11 +2,11 @@
 
 use std::borrow::Cow;
 
-use arena::{Name, Settings};
-use learners::{Archive, Error, Refused};
+use arena::Name;
+use learners::{Error, Refused, State};
 use rand::Rng;
 
-use super::recipe::{Kind, Subject};
+use super::recipe::{Choices, Kind, Subject};
 use super::*;
 
 /// Hedge with one flaw, named by the complaint that it should draw.
@@ -48,10 +48,10 @@ impl Subject for Sabotaged {
 }
 
 impl Save for Sabotaged {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
+    fn state(&self) -> Result<State, Error> {
         match self.1 {
-            "after saving" => hedge(4, Options::default())?.exchange(archive),
-            _ => self.0.exchange(archive),
+            "after saving" => hedge(4, Options::default())?.state(),
+            _ => self.0.state(),
         }
     }
 }
@@ -60,7 +60,7 @@ impl Save for Sabotaged {
 fn complaints(flaw: &'static str) -> Vec<String> {
     let shape = Shape::Experts(4);
     let (structure, kind) = (shape.build().unwrap(), Kind::Named(Name::ComponentHedge));
-    let recipe = Recipe { structure, kind, settings: Settings::default() };
+    let recipe = Recipe { structure, kind, settings: Choices::default() };
     let play = |seed| {
         let rng = &mut Generator::seed_from_u64(seed);
         let mut game = Game::new(&shape, &recipe, Box::new(Sabotaged(recipe.build()?, flaw)));

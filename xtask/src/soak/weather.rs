@@ -28,9 +28,15 @@ impl Weather {
             [0, 0, -300, 300, rng.random_range(-300..=300), rng.random_range(-9..9)]
                 [rng.random_range(0..6)],
         );
-        let low =
-            [0.0, 0.0, 0.0, 100.0, -0.5, -1.0][rng.random_range(0..if signed { 6 } else { 4 })];
-        let (rng, levels) = (Generator::from_rng(rng), vec![0.0; d]);
+        let low = match rng.random_range(0..if signed { 7 } else { 5 }) {
+            4 if unit < 1e280 => 1e8,
+            3 | 4 => 100.0,
+            5 => -0.5,
+            6 => -1.0,
+            _ => 0.0,
+        };
+        let rng = Generator::from_rng(rng);
+        let levels = vec![0.0; d];
         Self {
             rng,
             unit,

@@ -1,8 +1,8 @@
-//! The rows of mirror descent, the leader and `auto` under full information.
+//! The rows of mirror descent and the leader under full information.
 
 use anyhow::Result;
 use arena::verify::Facts;
-use arena::{Feedback, Name, Player, Settings, Structure};
+use arena::{Ability, Feedback, Name, Player, Settings, Structure};
 use learners::bounds::{Tradeoff, adaptive, small_loss};
 use learners::prelude::*;
 
@@ -29,8 +29,7 @@ pub fn arenas() -> Result<Vec<Arena>> {
 pub fn rows() -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for arena in &arenas()? {
-        rows.push(untuned(Name::Auto, arena).with_gains());
-        if arena.structure.has_every_projection() {
+        if arena.structure.has(Ability::EveryProjection) {
             rows.extend(component_hedge_rows(arena)?);
         }
         rows.extend(other_rows(arena)?);
@@ -83,7 +82,7 @@ fn path_bound(arena: &Arena, nodes: usize) -> Row {
     let tuning =
         move |facts: &Facts| small_loss::paths(nodes, facts.best.concept.len(), facts.best.loss);
     let (structure, d) = (arena.structure.clone(), arena.structure.dimension());
-    let row = Row::new("component-hedge, path bound", arena, move |facts| {
+    let row = Row::new("component-hedge, step set for the best path", arena, move |facts| {
         let options = Options::default()
             .step(Step::Fixed(tuning(facts)?.step))
             .prior(vec![1.0 / d as f64; d]);
@@ -110,7 +109,7 @@ fn other_rows(arena: &Arena) -> Result<Vec<Row>> {
         Ok(Player::full(regularized_leader(Tsallis, structure.clone(), Options::default())?))
     };
     rows.extend([horizon, stepped(name, "anytime", arena, |_| Step::Anytime)]);
-    if arena.structure.has_every_projection() {
+    if arena.structure.has(Ability::EveryProjection) {
         rows.push(Row::new("regularized leader, Tsallis", arena, tsallis).with_gains());
     }
     Ok(rows)

@@ -1,7 +1,9 @@
 //! `cargo xtask verify-bounds`.
 
 mod arenas;
+mod auto;
 mod full;
+mod hazards;
 mod mutants;
 mod partial;
 mod pca;
@@ -12,6 +14,8 @@ mod studies;
 mod tracking;
 
 use anyhow::{Context, Result, ensure};
+use arena::Structure;
+use arena::verify::Case;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
@@ -28,10 +32,13 @@ pub struct Arguments {
     /// Print every case, as a JSON array
     #[arg(long)]
     json: bool,
+    /// Run every case and the studies of growth, which takes a few minutes
+    #[arg(long)]
+    thorough: bool,
     /// Run broken learners instead, and succeed only if each is caught
     #[arg(long)]
     mutants: bool,
-    /// Rewrite the table and the figure of docs/bounds.md, if this run passes
+    /// Rewrite the table and the figure of docs/bounds.md, if a thorough run passes
     #[arg(long, conflicts_with_all = ["filter", "mutants", "seed"])]
     write_docs: bool,
 }
@@ -40,12 +47,15 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<bool> {
     let mut rows = match arguments.mutants {
         true => mutants::rows()?,
-        false => [full::rows()?, rivals::rows()?, tracking::rows()?, partial::rows()?]
-            .into_iter()
-            .flatten()
-            .collect(),
+        false => {
+            [auto::rows()?, full::rows()?, rivals::rows()?, tracking::rows()?, partial::rows()?]
+                .into_iter()
+                .flatten()
+                .collect()
+        }
     };
-    let whole = !arguments.mutants && arguments.filter.is_none();
+    let thorough = arguments.thorough || arguments.write_docs;
+    let whole = thorough && !arguments.mutants && arguments.filter.is_none();
     let in_table = rows.len();
     rows.extend(if whole { studies::rows()? } else { Vec::new() });
     let random = rows.iter().flat_map(|row| &row.cases).filter(|case| case.games > 1).count();
@@ -53,6 +63,9 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
     let text = arguments.filter.as_deref().unwrap_or_default();
     for Row { label, cases } in &mut rows {
         cases.retain(|case| label.matches(case.adversary.as_str(), text));
+        if !(thorough || arguments.mutants || arguments.filter.is_some()) {
+            cases.retain(is_quick);
+        }
     }
 
     let progress = ProgressBar::new(rows.iter().map(|row| row.cases.len() as u64).sum());
@@ -63,7 +76,10 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
         .collect();
     progress.finish_and_clear();
     let studied = played.split_off(in_table);
-    played.extend((!arguments.mutants).then(|| pca::play(arguments.seed, text)));
+    if !arguments.mutants {
+        played.push(pca::play(arguments.seed, text));
+        played.extend(hazards::play(arguments.seed, text, thorough)?);
+    }
     played.retain(|row| !row.scores.is_empty());
     ensure!(!played.is_empty(), "no case matches {text:?}");
     if arguments.mutants {
@@ -94,6 +110,14 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
     report::print(&if arguments.json { report::json(&played)? } else { summary })?;
     eprintln!("The charts are in {}", folder.display());
     Ok(passed)
+}
+
+/// A quick run leaves out the cases of many games on a structure whose projection is iterative, and the
+/// very long ones on any.
+fn is_quick(case: &Case) -> bool {
+    let is_cheap = matches!(case.structure, Structure::Simplex(_) | Structure::MSet(_));
+    let most_rounds = if is_cheap { 200_000 } else { 20_000 };
+    case.games * case.rounds <= most_rounds
 }
 
 /// Replaces what lies between the two marks in docs/bounds.md, and its figure.

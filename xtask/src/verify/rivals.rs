@@ -1,7 +1,7 @@
 //! The rows of expanded Hedge and the perturbed leader.
 
 use anyhow::Result;
-use arena::{Adversary, Name};
+use arena::{Ability, Adversary, Name};
 use learners::bounds::rivals;
 use learners::prelude::*;
 
@@ -14,7 +14,7 @@ const ADVERSARIES: [Adversary; 3] = [Adversary::Const, Adversary::Seesaw, Advers
 pub fn rows() -> Result<Vec<Row>> {
     let mut rows = Vec::new();
     for arena in &arenas()? {
-        if arena.structure.is_countable() {
+        if arena.structure.has(Ability::Counting) {
             let (name, ln_concepts, m) =
                 (Name::ExpandedHedge, arena.ln_concepts()?, arena.structure.size().most());
             let small_loss =

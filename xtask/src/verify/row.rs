@@ -86,8 +86,7 @@ impl Row {
     ) -> Self {
         let settings = move |facts: &Facts| Settings {
             feedback,
-            step: step(facts),
-            range: Some(0.0..=1.0),
+            options: Options::default().step(step(facts)).range(0.0..=1.0),
             ..Settings::default()
         };
         let mut row = Self::named(name, rule, arena, settings);
@@ -118,7 +117,9 @@ impl Row {
         formula: impl Fn(&Facts) -> Result<f64, Error> + Send + Sync + 'static,
     ) -> Self {
         let formula = Arc::new(formula);
-        self.cases.iter_mut().for_each(|case| case.formula = Some(formula.clone()));
+        for case in &mut self.cases {
+            case.formula = Some(formula.clone());
+        }
         self
     }
 
@@ -130,7 +131,9 @@ impl Row {
 
     /// Lets the learner's own bound exceed the published one.
     pub fn with_separate_claims(mut self) -> Self {
-        self.cases.iter_mut().for_each(|case| case.guarantee_within_formula = false);
+        for case in &mut self.cases {
+            case.guarantee_within_formula = false;
+        }
         self
     }
 

@@ -115,7 +115,12 @@ impl<L: Staged + Send + Sync + 'static> Late<L> {
 
 impl<L: Staged> Learner for Late<L> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        self.learner.decide(rng)
+        // The game's own draw gets no feedback: `update` makes the decision that does.
+        let drawn = self.learner.decide(rng)?;
+        let marginals = self.learner.marginals().unwrap_or_default();
+        let decision = Decision::new(drawn.components().to_vec(), &marginals)?;
+        self.learner.withdraw(drawn);
+        Ok(decision)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {

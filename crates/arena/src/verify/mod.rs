@@ -119,6 +119,9 @@ pub enum Fault {
         /// The exact value.
         exact: f64,
     },
+    /// It claims nothing of use, where a theorem applies.
+    #[error("it has no bound that says anything")]
+    NoBound,
     /// Playing uniformly, which has this regret, would meet the bound too.
     #[error("vacuous: uniform play has regret {0:.2}")]
     Vacuous(f64),

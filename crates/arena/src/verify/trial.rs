@@ -27,15 +27,18 @@ impl Trial {
         let facts = preview(case, seed)?;
         let mut run = Run::new((case.build)(&facts)?, seed);
         let mut source = case.adversary.start(&case.structure, case.rounds, seed)?;
-        let (mut audit, mut course) = (Audit::new(&case.structure), Vec::new());
-        // The comparator's loss in the finished segments, and the totals of the current one.
-        let (mut settled, mut segment) = (0.0, Hindsight::new(case.structure.clone()));
-        let (mut realized, mut regret, mut round) = (0.0, 0.0, 0);
+        let mut audit = Audit::new(&case.structure);
+        let mut course = Vec::new();
+        // The comparator may change between segments. This is its loss in the finished ones.
+        let mut settled = 0.0;
+        let mut segment = Hindsight::new(case.structure.clone());
+        let mut realized = 0.0;
+        let mut regret = 0.0;
+        let mut round = 0;
         while let Some(losses) = source.next_losses()? {
             if segment.rounds() == case.rounds.div_ceil(case.segments.max(1)) {
-                settled += std::mem::replace(&mut segment, Hindsight::new(case.structure.clone()))
-                    .best()?
-                    .loss;
+                settled += segment.best()?.loss;
+                segment = Hindsight::new(case.structure.clone());
             }
             run.play_watched(losses, |player, decision| {
                 audit.watch(player, decision);
@@ -44,48 +47,57 @@ impl Trial {
             segment.record(losses)?;
             round += 1;
             if round % case.rounds.div_ceil(CHECKPOINTS) == 0 || round == case.rounds {
-                regret = run.loss() - settled - segment.best()?.loss;
-                course.push(Checkpoint {
-                    round,
-                    regret,
-                    guarantee: run.player().guarantee().bound(),
-                });
+                regret = run.regret(&segment.best()?) - settled;
+                let guarantee = run.player().guarantee().bound();
+                course.push(Checkpoint { round, regret, guarantee });
             }
         }
 
-        let (kind, claim) = match run.player().guarantee() {
-            Guarantee::Proved(bound) => (bound.kind, Some(bound)),
-            _ if run.player().feedback() == Feedback::Full && !run.is_realized() => {
-                (Kind::EverySequence, None)
-            }
-            _ => (Kind::InExpectation, None),
+        let claim = match run.player().guarantee() {
+            Guarantee::Proved(bound) => Some(bound),
+            _ => None,
         };
-        let guarantee = claim.map(|claim| claim.regret);
+        let is_exact = run.player().feedback() == Feedback::Full && !run.is_realized();
+        let usual_kind = if is_exact { Kind::EverySequence } else { Kind::InExpectation };
         let formula = case.formula.as_ref().map(|formula| formula(&facts)).transpose()?;
-        let exceeds = |value: f64, limit: f64| {
-            value.is_nan() || value > limit + ROUNDING * case.rounds as f64
-        };
-        let mut claims = course.iter().filter_map(|at| Some((at.regret, at.guarantee?)));
-        let broken = claims.find(|&(regret, bound)| exceeds(regret, bound));
-        let broken =
-            formula.map(|formula| (regret, formula)).filter(|&(r, f)| exceeds(r, f)).or(broken);
-        let loose = guarantee
-            .zip(formula)
-            .filter(|&(own, formula)| case.guarantee_within_formula && exceeds(own, formula));
-        let fault = (audit.finish())
-            .or(broken
-                .filter(|_| kind == Kind::EverySequence)
-                .map(|(regret, bound)| Fault::AboveBound { regret, bound }))
-            .or(loose.map(|(guarantee, formula)| Fault::AboveFormula { guarantee, formula }));
-        Ok(Self {
-            kind,
+        let guarantee = claim.map(|claim| claim.regret);
+        let mut trial = Self {
+            kind: claim.map_or(usual_kind, |claim| claim.kind),
             regret,
             realized_regret: regret + realized - run.loss(),
             bound: formula.or(guarantee),
             theorem: claim.map(|claim| claim.theorem),
             course,
-            fault,
-        })
+            fault: None,
+        };
+        trial.fault = audit.finish().or_else(|| trial.broken_bound(case, guarantee, formula));
+        Ok(trial)
+    }
+
+    /// The first bound that this one game shows to be wrong. One in expectation needs many games.
+    fn broken_bound(
+        &self,
+        case: &Case,
+        guarantee: Option<f64>,
+        formula: Option<f64>,
+    ) -> Option<Fault> {
+        let exceeds = |value: f64, limit: f64| {
+            value.is_nan() || value > limit + ROUNDING * case.rounds as f64
+        };
+        if self.kind == Kind::EverySequence {
+            let on_the_way = self.course.iter().map(|at| (at.regret, at.guarantee));
+            for (regret, bound) in std::iter::once((self.regret, formula)).chain(on_the_way) {
+                if let Some(bound) = bound
+                    && exceeds(regret, bound)
+                {
+                    return Some(Fault::AboveBound { regret, bound });
+                }
+            }
+        }
+        let guarantee = guarantee?;
+        let formula = formula?;
+        let is_loose = case.guarantee_within_formula && exceeds(guarantee, formula);
+        is_loose.then_some(Fault::AboveFormula { guarantee, formula })
     }
 }
 

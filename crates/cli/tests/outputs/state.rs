@@ -203,3 +203,23 @@ fn a_state_of_format_1_continues() {
     folder.write("state.json", &saved.replace("_state\": 1", "_state\": 99"));
     assert!(folder.run(&arguments, "a,b\n0,4\n").unwrap_err().contains("format 99"));
 }
+
+/// The files hold the rows `1,2,2`, `3,1,2` and `0,4,1`. They are never to be written again.
+#[test]
+fn states_of_format_1_keep_their_totals_under_full_feedback() {
+    for (task, saved) in [
+        ("subset losses.csv -m 2", include_str!("state-1-subset.json")),
+        ("pca losses.csv -k 1", include_str!("state-1-pca.json")),
+    ] {
+        let folder = Folder::new();
+        folder.write("state.json", saved);
+        let continued = folder.report(&format!("{task} --state state.json"), "a,b,c\n1,5,1\n");
+        let unbroken = folder.report(task, "a,b,c\n1,2,2\n3,1,2\n0,4,1\n1,5,1\n");
+        assert_eq!(continued["rounds"], 4);
+        assert_eq!(continued["next"], unbroken["next"]);
+        let best = |report: &Value| report["best_fixed"]["loss"].as_f64().unwrap();
+        assert!((best(&continued) - best(&unbroken)).abs() < 1e-9);
+        let first = &continued["learners"][0];
+        assert!(first["regret"].as_f64().unwrap() <= first["bound"].as_f64().unwrap());
+    }
+}

@@ -1,50 +1,74 @@
+//! `auto` under full information: the pilot, the watch and the guard together.
+
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use bregman::{Entropy, Euclidean, Separable};
 use decompose::Decompose;
-use polytopes::Project;
-use rand::Rng;
+use polytopes::{Project, checked_argmin};
+use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
 
-use super::Ensemble;
-use crate::learner::{forward_learner, forward_staged, stage_and_commit};
-use crate::{
-    Archive, Decision, Error, FullInformation, Guarantee, Leader, Learner, MirrorDescent, Options,
-    Save, Staged,
-};
-use crate::{component_hedge, gradient_descent};
+use super::pilot::{Pilot, PilotRound, PilotState};
+use super::watch::{Duel, Score, Watch, WatchState};
+use crate::backlog::{Backlog, PlainUpdate};
+use crate::options::Extra;
+use crate::save::{Identity, ensure};
+use crate::snapshot::shifted_dot;
+use crate::{Bound, Comparator, Decision, Error, Forecaster, FullInformation, Guarantee, Kind};
+use crate::{Learner, LossDomain, MirrorDescent, Options, Part, Save, Snapshot, Staged, State};
+use crate::{Status, Step, component_hedge, gradient_descent};
 
-/// The leaders' memories, 1/(1 − discount), are 1, 2, 4, 16, 64, 256 rounds and all time. Any moving
-/// average is within a factor of 2 of one, up to the longest.
-const DISCOUNTS: [f64; 7] = [0.0, 0.5, 0.75, 0.9375, 0.984375, 0.99609375, 1.0];
+type Guard<R, P> = Box<MirrorDescent<R, P>>;
+type GuardBuilder<R, P> = fn(P, Options) -> Result<MirrorDescent<R, P>, Error>;
 
 /// The learner to start with under full information. It has nothing to tune, does about as well as
 /// the best moving average, and is still covered by a theorem.
 ///
-/// It is an [`Ensemble`] of a *guard*, self-tuning Component Hedge, and seven leaders of moving
-/// averages. The guard carries the guarantee, and the leaders win on data that drifts. A round costs
-/// one projection and seven calls of the oracle.
+/// A *pilot* plays the cheapest concepts under four moving averages and any [`Forecaster`]s of yours,
+/// and favors those that have done well lately. A *watch* holds the exact regret against a budget.
+/// Only when that is spent does it build the *guard*, self-tuning Component Hedge, which then shares
+/// the decisions. While the guard sleeps, a round costs four calls of the oracle and no projection.
 ///
 /// It takes the losses that its guard takes. On losses in \[0, 1\] and concepts of m components, its
-/// regret is at most √(BmT) + m√(T ln 8) + 4m, for the [radius](bounds::radius) B. docs/bounds.md has
-/// the proof.
+/// regret is at most [`bounds::adaptive::auto`], whatever the forecasters do. docs/bounds.md has the
+/// proof.
 ///
 /// ```
 /// use learners::prelude::*;
 ///
 /// let mut learner = Auto::new(Simplex::new(2)?)?;
-/// let mut loss = 0.0;
 /// for round in 0..400 {
-///     let losses = if round % 100 < 50 { [0.0, 1.0] } else { [1.0, 0.0] };
-///     loss += learner.expected_loss(&losses).unwrap();
-///     learner.update(&losses)?;
+///     learner.update(if round % 100 < 50 { &[0.0, 1.0] } else { &[1.0, 0.0] })?;
 /// }
-/// assert!(loss < 20.0); // either fixed choice loses 200
+/// assert!(learner.regret().unwrap() < -180.0); // either fixed choice loses 200
+/// assert!(!learner.is_guard_awake());
 /// # Ok::<(), learners::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Auto<P, R = Entropy> {
-    ensemble: Ensemble<Member<P, R>>,
+    polytope: P,
+    domain: LossDomain,
+    identity: Identity,
+    pilot: Pilot,
+    watch: Watch,
+    /// It exists just while the watch says that it is awake.
+    guard: Option<Guard<R, P>>,
+    build_guard: GuardBuilder<R, P>,
+    guard_options: Options,
+    backlog: Backlog,
+    /// The bound on the rounds that were played in format 1, whose regret is not known.
+    earlier_bound: Option<f64>,
+    staged: Option<StagedRound<R, P>>,
+    staged_losses: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+struct StagedRound<R, P> {
+    pilot: PilotRound,
+    watch: Watch,
+    /// Whether the guard has staged this round too.
+    guard_learns: bool,
+    new_guard: Option<Guard<R, P>>,
 }
 
 impl<P: Decompose + Project<Entropy> + Clone> Auto<P> {
@@ -53,162 +77,330 @@ impl<P: Decompose + Project<Entropy> + Clone> Auto<P> {
         Self::with_options(polytope, Options::default())
     }
 
-    /// With a guard that has these options, such as a range to enforce or a prior.
+    /// With a range to enforce, a prior for the first round and the guard, or the guard's step. A guard
+    /// that tracks never sleeps.
     pub fn with_options(polytope: P, options: Options) -> Result<Self, Error> {
-        Self::guarded_by(component_hedge(polytope.clone(), options)?, &polytope)
+        Self::guarded_by(component_hedge, polytope, options)
     }
 }
 
 impl<P: Decompose + Project<Euclidean> + Clone> Auto<P, Euclidean> {
     /// For a polytope that has only an oracle: the guard is gradient descent.
     pub fn by_oracle(polytope: P, options: Options) -> Result<Self, Error> {
-        Self::guarded_by(gradient_descent(polytope.clone(), options)?, &polytope)
+        Self::guarded_by(gradient_descent, polytope, options)
     }
 }
 
 impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
-    fn guarded_by(guard: MirrorDescent<R, P>, polytope: &P) -> Result<Self, Error> {
-        if matches!(guard.guarantee(), Guarantee::Proved(bound) if bound.comparator == crate::Comparator::WithinPrior)
+    fn guarded_by(
+        build_guard: GuardBuilder<R, P>,
+        polytope: P,
+        options: Options,
+    ) -> Result<Self, Error> {
+        options.allow_only(&[Extra::Step, Extra::ActiveForm, Extra::Prior, Extra::Tracking])?;
+        let domain = LossDomain::of(&polytope).with(&options)?;
+
+        // What the guard may refuse must be tried now, not when it wakes.
+        polytope.check_available()?;
+        let is_plain = options.step == Step::default()
+            && options.form.is_none()
+            && options.prior.is_none()
+            && options.tracking.is_none();
+        let guard = (!is_plain).then(|| build_guard(polytope.clone(), options.clone()));
+        let guard = guard.transpose()?.map(Box::new);
+        if let Some(Guarantee::Proved(bound)) = guard.as_ref().map(|guard| guard.guarantee())
+            && bound.comparator == Comparator::WithinPrior
         {
             return Err(Error::Unsupported(
-                "auto's leaders would ignore a prior of 0: leave those components out",
+                "auto's pilot would ignore a prior of 0: leave those components out",
             ));
         }
-        let start: Arc<[f64]> = guard.marginals().unwrap_or_default().into();
-        let mut members = vec![Member::Guard(Box::new(guard))];
-        for discount in DISCOUNTS {
-            let leader = Box::new(Leader::discounted(polytope.clone(), discount)?);
-            members.push(Member::Leader { leader, start: Some(start.clone()) });
-        }
-        Ok(Self { ensemble: Ensemble::new(members)? })
-    }
 
-    /// Each member's name, and its chance of making the next decision.
-    pub fn shares(&self) -> Vec<(String, f64)> {
-        let name = |member: &Member<P, R>| match member {
-            Member::Guard(_) => "guard".into(),
-            Member::Leader { leader, .. } if leader.discount == 1.0 => "mean".into(),
-            Member::Leader { leader, .. } => {
-                format!("average over {} rounds", 1.0 / (1.0 - leader.discount))
-            }
+        let start = match &guard {
+            Some(guard) if options.prior.is_some() => guard.snapshot()?,
+            // The order of the components should not decide the first round.
+            _ if polytope.is_symmetric() => Snapshot::Uniform(domain.most() / domain.d as f64),
+            _ => Snapshot::Concept(checked_argmin(&polytope, &vec![1.0; domain.d])?),
         };
-        self.ensemble.members().iter().map(name).zip(self.ensemble.shares()).collect()
+        let watch = match options.tracking {
+            Some(_) => Watch::sleepless(),
+            None => Watch::new(bounds::adaptive::nats(domain.d, domain.size)),
+        };
+        let formless = Options { form: None, ..options.clone() };
+        Ok(Self {
+            identity: Identity::new("auto", polytope.fingerprint()?, &formless),
+            pilot: Pilot::new(domain.d, start)?,
+            guard: guard.filter(|_| watch.is_awake()),
+            polytope,
+            domain,
+            watch,
+            build_guard,
+            guard_options: options,
+            backlog: Backlog::default(),
+            earlier_bound: None,
+            staged: None,
+            staged_losses: Vec::new(),
+        })
     }
-}
 
-impl<P: Decompose + Project<R>, R: Separable> Learner for Auto<P, R> {
-    forward_learner!(self => self.ensemble, self.ensemble);
-}
-
-impl<P: Decompose + Project<R>, R: Separable> Staged for Auto<P, R> {
-    forward_staged!(self => self.ensemble);
-}
-
-impl<P: Decompose + Project<R>, R: Separable> FullInformation for Auto<P, R> {
-    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
-        stage_and_commit(self, losses)
+    /// Adds a `forecaster` to the pilot, level with the best member so far. The guarantee stays as it
+    /// is, and a round costs one more call of the oracle.
+    pub fn with_forecaster(
+        mut self,
+        forecaster: impl Into<Box<dyn Forecaster>>,
+    ) -> Result<Self, Error> {
+        self.staged = None;
+        self.pilot.add(forecaster.into())?;
+        Ok(self)
     }
-}
 
-impl<P: Decompose + Project<R>, R: Separable> Save for Auto<P, R> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        archive.expect("learner", "auto")?;
-        self.ensemble.exchange(archive)?;
-        if self.ensemble.hedge.tuner.rounds() > 0 {
-            self.ensemble.members.iter_mut().for_each(Member::leave_start);
+    /// Each member's name and its chance of making the next decision, the guard's first.
+    pub fn shares(&self) -> Vec<(String, f64)> {
+        let mut shares = vec![("guard".into(), self.watch.guard_share())];
+        for (name, share) in self.pilot.names().into_iter().zip(self.pilot.shares()) {
+            shares.push((name, self.watch.pilot_share() * share));
         }
+        shares
+    }
+
+    /// Whether the guard takes part in the decisions.
+    pub fn is_guard_awake(&self) -> bool {
+        self.watch.is_awake()
+    }
+
+    /// The exact expected regret so far against the best fixed concept. It is not known after updates
+    /// that may have been late, or in a state that began in format 1.
+    pub fn regret(&self) -> Option<f64> {
+        let is_known = self.earlier_bound.is_none() && !self.backlog.looks_late();
+        is_known.then_some(self.watch.regret())
+    }
+
+    fn new_guard(&self) -> Result<Guard<R, P>, Error> {
+        Ok(Box::new((self.build_guard)(self.polytope.clone(), self.guard_options.clone())?))
+    }
+
+    fn stage_round(
+        &mut self,
+        losses: &[f64],
+        drawn: Option<&Snapshot>,
+    ) -> Result<StagedRound<R, P>, Error> {
+        let summary = self.domain.check(losses)?;
+        let offset = self.domain.offset(summary);
+        drawn.map_or(Ok(()), |drawn| drawn.check(self.domain.d))?;
+        // A snapshot has the pilot, and then the guard if that was awake.
+        let (drawn_pilot, drawn_duel) = match drawn {
+            Some(Snapshot::Mixture(parts)) => match &parts[..] {
+                [pilot] => (Some(&pilot.snapshot), None),
+                [pilot, guard] => (Some(&pilot.snapshot), Some((pilot.share, guard))),
+                _ => return Err(Error::ForeignDecision),
+            },
+            whole => (whole, None),
+        };
+        let pilot = self.pilot.stage(&self.polytope, losses, summary, offset, drawn_pilot)?;
+
+        let mut score =
+            Score { excess: pilot.excess, rise_of_best: pilot.rise_of_best, duel: None };
+        let duel_with = |loss: f64| Duel { guard: loss - pilot.least_loss, pilot: pilot.excess };
+        if let Some((pilot_share, guard)) = drawn_duel {
+            let duel = duel_with(guard.snapshot.loss(losses, offset));
+            score.excess = guard.share * duel.guard + pilot_share * duel.pilot;
+            score.duel = Some(duel);
+        } else if let (None, Some(guard)) = (drawn, &self.guard) {
+            let marginals = guard.marginals().ok_or(Error::NoProbabilities)?;
+            let duel = duel_with(shifted_dot(&marginals, losses, offset));
+            score.excess = self.watch.mean(duel);
+            score.duel = Some(duel);
+        }
+
+        let watch = self.watch.after(score)?;
+        let mut round = StagedRound { pilot, watch, guard_learns: false, new_guard: None };
+        match &mut self.guard {
+            None if round.watch.is_awake() => round.new_guard = Some(self.new_guard()?),
+            Some(guard) if round.watch.is_awake() && score.duel.is_some() => {
+                guard.stage(losses, drawn_duel.map(|(_, part)| &part.snapshot))?;
+                round.guard_learns = true;
+            }
+            _ => {}
+        }
+        Ok(round)
+    }
+
+    fn commit_round(&mut self, round: StagedRound<R, P>, losses: &[f64]) {
+        match &mut self.guard {
+            Some(guard) if round.guard_learns => guard.commit(),
+            Some(_) if round.watch.is_awake() => {}
+            _ => self.guard = round.new_guard,
+        }
+        self.watch = round.watch;
+        self.pilot.commit(round.pilot, losses);
+    }
+}
+
+impl<P: Decompose + Project<R> + Clone, R: Separable> Learner for Auto<P, R> {
+    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let guard_share = self.watch.guard_share();
+        let chosen = match &mut self.guard {
+            Some(guard) if rng.random::<f64>() < guard_share => {
+                Decision::taken_over(guard, rng)?.components().to_vec()
+            }
+            _ => self.pilot.draw(&self.polytope, rng)?,
+        };
+        let mut probabilities = self.pilot.probabilities(&self.polytope, &chosen)?;
+        if let Some(guard) = &self.guard {
+            let marginals = guard.marginals().ok_or(Error::NoProbabilities)?;
+            for (probability, &i) in probabilities.iter_mut().zip(&chosen) {
+                *probability = self.watch.mean(Duel { guard: marginals[i], pilot: *probability });
+            }
+        }
+        let decision = Decision::drawn(chosen, probabilities)?;
+        self.backlog.record_draws(1);
+        Ok(decision)
+    }
+
+    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
+        let mut marginals = vec![0.0; self.domain.d];
+        self.snapshot().ok()?.add_marginals(1.0, &mut marginals);
+        Some(marginals.into())
+    }
+
+    fn guarantee(&self) -> Guarantee {
+        let of_guard = match &self.guard {
+            Some(guard) => guard.guarantee(),
+            None => Guarantee::proved(0.0, Kind::EverySequence, ""),
+        };
+        self.backlog.qualify(of_guard.map(|bound| Bound {
+            regret: self.earlier_bound.unwrap_or(0.0) + self.watch.bound(bound.regret),
+            theorem: "watch and guard",
+            ..bound
+        }))
+    }
+
+    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
+        if losses.len() != self.domain.d {
+            return None;
+        }
+        let pilot = self.pilot.expected_loss(&self.polytope, losses).ok()?;
+        match &self.guard {
+            Some(guard) => {
+                Some(self.watch.mean(Duel { guard: guard.expected_loss(losses)?, pilot }))
+            }
+            None => Some(pilot),
+        }
+    }
+
+    fn withdraw(&mut self, _: Decision) {
+        self.backlog.withdraw();
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        Some(self.domain)
+    }
+
+    fn status(&self) -> Option<Status> {
+        let guard_awake = self.is_guard_awake();
+        Some(Status { shares: self.shares(), guard_awake, regret: self.regret() })
+    }
+}
+
+impl<P: Decompose + Project<R> + Clone, R: Separable> Staged for Auto<P, R> {
+    fn stage(&mut self, losses: &[f64], drawn: Option<&Snapshot>) -> Result<(), Error> {
+        self.staged = None;
+        self.staged = Some(self.stage_round(losses, drawn)?);
+        losses.clone_into(&mut self.staged_losses);
+        Ok(())
+    }
+
+    fn commit(&mut self) {
+        if let Some(round) = self.staged.take() {
+            let losses = std::mem::take(&mut self.staged_losses);
+            self.commit_round(round, &losses);
+            self.staged_losses = losses;
+        }
+    }
+
+    fn snapshot(&self) -> Result<Snapshot, Error> {
+        let pilot = self.pilot.snapshot(&self.polytope)?;
+        let mut parts = vec![Part { share: self.watch.pilot_share(), snapshot: pilot }];
+        if let Some(guard) = &self.guard {
+            parts.push(Part { share: self.watch.guard_share(), snapshot: guard.snapshot()? });
+        }
+        Ok(Snapshot::Mixture(parts))
+    }
+
+    fn fingerprint(&self) -> u64 {
+        self.identity.structure
+    }
+}
+
+impl<P: Decompose + Project<R> + Clone, R: Separable> PlainUpdate for Auto<P, R> {
+    fn loss_domain(&self) -> LossDomain {
+        self.domain
+    }
+
+    fn backlog(&mut self) -> &mut Backlog {
+        &mut self.backlog
+    }
+
+    fn position(&self) -> Option<Vec<f64>> {
+        self.marginals().map(Cow::into_owned)
+    }
+
+    fn learn(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.staged = None;
+        let round = self.stage_round(losses, None)?;
+        self.commit_round(round, losses);
         Ok(())
     }
 }
 
-#[derive(Clone, Debug)]
-enum Member<P, R> {
-    Guard(Box<MirrorDescent<R, P>>),
-    /// Until it has seen a loss it plays the guard's start. Otherwise the order of the components
-    /// would decide the first round, and with it the early shares.
-    Leader {
-        leader: Box<Leader<P>>,
-        start: Option<Arc<[f64]>>,
-    },
-}
-
-impl<P: Decompose + Project<R>, R: Separable> Member<P, R> {
-    fn leave_start(&mut self) {
-        if let Self::Leader { start, .. } = self {
-            *start = None;
-        }
-    }
-
-    fn learner(&self) -> &dyn Staged {
-        match self {
-            Self::Guard(guard) => &**guard,
-            Self::Leader { leader, .. } => &**leader,
-        }
-    }
-
-    fn learner_mut(&mut self) -> &mut dyn Staged {
-        match self {
-            Self::Guard(guard) => &mut **guard,
-            Self::Leader { leader, .. } => &mut **leader,
-        }
-    }
-
-    fn start(&self) -> Option<&[f64]> {
-        if let Self::Leader { start, .. } = self { start.as_deref() } else { None }
+impl<P: Decompose + Project<R> + Clone, R: Separable> FullInformation for Auto<P, R> {
+    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.plain_update(losses)
     }
 }
 
-impl<P: Decompose + Project<R>, R: Separable> Learner for Member<P, R> {
-    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        match self {
-            Self::Leader { leader, start: Some(start) } => {
-                Decision::new(leader.polytope.sample(start, rng)?, start)
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    pilot: PilotState,
+    watch: WatchState,
+    guard: Option<State>,
+    backlog: Backlog,
+    earlier_bound: Option<f64>,
+}
+
+impl<P: Decompose + Project<R> + Clone, R: Separable> Save for Auto<P, R> {
+    fn state(&self) -> Result<State, Error> {
+        self.identity.label(&Learned {
+            pilot: self.pilot.state()?,
+            watch: self.watch.state(),
+            guard: self.guard.as_ref().map(Save::state).transpose()?,
+            backlog: self.backlog,
+            earlier_bound: self.earlier_bound,
+        })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { pilot, watch, guard, backlog, earlier_bound } = self.identity.open(state)?;
+        self.pilot.load(&self.polytope, pilot)?;
+        self.watch.load(watch)?;
+        self.backlog = backlog.checked()?;
+        self.earlier_bound = earlier_bound;
+        self.staged = None;
+        self.guard = None;
+        if let Some(saved) = guard {
+            let mut guard = self.new_guard()?;
+            guard.load(&saved)?;
+            match self.watch.is_awake() {
+                true => self.guard = Some(guard),
+                // Format 1 had a guard at all times, and its bound is part of the earlier one.
+                false => {
+                    let retired = guard.guarantee().bound();
+                    self.earlier_bound = earlier_bound.zip(retired).map(|(a, b)| a + b);
+                    ensure("the guard", self.earlier_bound.is_some())?;
+                }
             }
-            _ => self.learner_mut().decide(rng),
         }
-    }
-
-    fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        self.start().map(Cow::Borrowed).or_else(|| self.learner().marginals())
-    }
-
-    fn guarantee(&self) -> Guarantee {
-        self.learner().guarantee()
-    }
-
-    fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
-        let loss = self.learner().expected_loss(losses)?;
-        Some(self.start().map_or(loss, |start| bregman::vector::dot(start, losses)))
-    }
-
-    fn add_marginals(&self, share: f64, sum: &mut [f64]) {
-        match self.start() {
-            Some(start) => bregman::vector::add_scaled(sum, share, start),
-            None => self.learner().add_marginals(share, sum),
-        }
-    }
-}
-
-impl<P: Decompose + Project<R>, R: Separable> Staged for Member<P, R> {
-    fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
-        self.learner_mut().stage(losses, drawn)
-    }
-
-    fn commit(&mut self) {
-        self.learner_mut().commit();
-        self.leave_start();
-    }
-
-    fn fingerprint(&self) -> u64 {
-        self.learner().fingerprint()
-    }
-}
-
-impl<P: Decompose + Project<R>, R: Separable> Save for Member<P, R> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        match self {
-            Self::Guard(guard) => guard.exchange(archive),
-            Self::Leader { leader, .. } => leader.exchange(archive),
-        }
+        let is_consistent = self.guard.is_some() == self.watch.is_awake();
+        ensure("the guard", is_consistent && earlier_bound.is_none_or(|bound| bound >= 0.0))
     }
 }

@@ -1,9 +1,14 @@
-//! The default learners: heuristics that win on real data, hedged with a guard that has a theorem.
+//! The learners to start with. A pilot plays what has been working, and a guard carries the theorem.
 
-mod ensemble;
 mod full;
+mod hindsight;
+mod pilot;
 mod semi;
+mod watch;
+mod weighing;
 
-pub use self::ensemble::Ensemble;
 pub use self::full::Auto;
 pub use self::semi::SemiBanditAuto;
+pub(crate) use self::semi::{MemberAtDraw, MembersAtDraw};
+#[cfg(feature = "matrices")]
+pub(crate) use self::watch::{Duel, Score, Watch, WatchState};

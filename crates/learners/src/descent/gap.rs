@@ -1,29 +1,15 @@
-//! Upper bounds on a round's *gap*: the most that a point u of the set can gain on the played
+//! A round's *gap*: the most that a point u of the set can gain on the played
 //! point w, ⟨w − u, losses⟩ − D(u | w) / step.
 //!
 //! The regret is at most the radius over the last step, plus the sum of the gaps.
 
 use bregman::lanes::{self, masked, prelude::*, splat, sweep};
-use bregman::{Separable, vectorized};
+use bregman::{Family, Separable, vectorized};
 
 use super::iterate::Point;
 
-/// Under entropy, for losses that are not negative: let u be any vector at all.
-pub(super) fn entropy_unconstrained(w: &[f64], losses: &[f64], step: f64) -> f64 {
-    vectorized!(simd => {
-        let mut gap = splat(simd, 0.0);
-        sweep(simd, [w, losses], [], #[inline(always)] |[w, loss], [], real| {
-            let x = loss * step;
-            // e⁻ˣ − 1 + x, or the upper bound x²/2 where that would cancel.
-            gap += masked(real, w * x.simd_lt(1e-4).select(x * x * 0.5, lanes::exp_normal(-x) - 1.0 + x));
-        });
-        gap.reduce_sum() / step
-    })
-}
-
-/// Under entropy, for concepts of one size: let u be any vector with the total weight of w.
-/// `low` is the least of the losses.
-pub(super) fn entropy_same_mass(now: &Point, losses: &[f64], low: f64, step: f64) -> f64 {
+/// Under entropy on experts, where the gap has a closed form. `low` is the least of the losses.
+pub(super) fn on_experts(now: &Point, losses: &[f64], low: f64, step: f64) -> f64 {
     vectorized!(simd => {
         let [mut mass, mut expected, mut remaining] = [splat(simd, 0.0); 3];
         let mut top = splat(simd, f64::NEG_INFINITY);
@@ -40,21 +26,50 @@ pub(super) fn entropy_same_mass(now: &Point, losses: &[f64], low: f64, step: f64
     })
 }
 
-/// The gap itself, given the best u: the point `ahead`, where an active step leads.
-pub(super) fn exact(
-    (r, now, ahead): (&impl Separable, &Point, &Point),
+/// The gap itself, given the u that matters: the point `ahead`, where these losses lead at this step.
+pub(super) fn exact<R: Separable>(
+    regularizer: &R,
+    now: &Point,
+    ahead: &Point,
     losses: &[f64],
     shift: f64,
     step: f64,
 ) -> f64 {
-    let (mut gain, mut divergence) = (0.0, 0.0);
-    for (((&w, &dual), &u), loss) in now.w.iter().zip(&now.dual).zip(&ahead.w).zip(losses) {
+    let gain = vectorized!(simd => {
+        let mut gain = splat(simd, 0.0);
+        sweep(simd, [&now.w, &ahead.w, losses], [], #[inline(always)] |[w, u, loss], [], real| {
+            gain += masked(real, (w - u) * (loss - shift));
+        });
+        gain.reduce_sum()
+    });
+    let divergence = match R::FAMILY {
+        Family::Entropy => relative_entropy(ahead, now),
+        _ => divergence(regularizer, ahead, now),
+    };
+    gain - divergence.max(0.0) / step
+}
+
+fn divergence(regularizer: &impl Separable, to: &Point, from: &Point) -> f64 {
+    let mut sum = 0.0;
+    for ((&u, &w), &dual) in to.w.iter().zip(&from.w).zip(&from.dual) {
         if u != w {
-            gain += (w - u) * (loss - shift);
-            divergence += r.term(u) - r.term(w) - dual * (u - w);
+            sum += regularizer.term(u) - regularizer.term(w) - dual * (u - w);
         }
     }
-    gain - divergence.max(0.0) / step
+    sum
+}
+
+/// The same under entropy, where the duals spare the logarithms.
+fn relative_entropy(to: &Point, from: &Point) -> f64 {
+    vectorized!(simd => {
+        let mut sum = splat(simd, 0.0);
+        let reads = [&to.w[..], &to.dual, &from.w, &from.dual];
+        sweep(simd, reads, [], #[inline(always)] |[u, ln_u, w, ln_w], [], real| {
+            let weighted_ratio = masked(u.simd_gt(0.0), u * (ln_u - ln_w));
+            sum += masked(real, weighted_ratio - (u - w));
+        });
+        sum.reduce_sum()
+    })
 }
 
 /// The Euclidean norm of the losses less `center`. No term is much larger than `scale`.

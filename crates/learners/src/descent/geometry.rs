@@ -1,88 +1,144 @@
+//! The start of mirror descent, and how far the concepts are from it.
+
 use bounds::Tradeoff;
 use bregman::{Family, Regularizer, Separable};
 use polytopes::{Polytope, Project, Size, checked_argmin};
 
 use super::Iterate;
 use crate::error::require;
-use crate::{Comparator, Error};
+use crate::{Comparator, Error, Form, LossDomain};
 
 /// What the step rules and the guarantee need to know of the set.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Geometry {
-    pub(crate) d: usize,
-    /// None for a set without concepts.
-    pub(crate) size: Option<Size>,
-    /// False for a graph with cycles.
-    pub(crate) hull: bool,
+    pub(crate) family: Family,
+    pub(crate) domain: LossDomain,
     /// The greatest divergence from the start to a comparator, if that is finite.
     pub(crate) radius: Option<f64>,
+    /// The part of the divergence to a concept that does not depend on the concept.
+    at_start: f64,
     pub(crate) comparator: Comparator,
 }
 
-/// The dual of the user's prior, or of the default one.
-pub(crate) fn dual_prior(
-    regularizer: &impl Separable,
-    polytope: &impl Polytope,
+/// The iterate that starts at the user's `prior` or the default one, and its geometry.
+pub(crate) fn start<R: Separable, P: Polytope + Project<R>>(
+    regularizer: R,
+    polytope: P,
+    domain: LossDomain,
+    form: Form,
     prior: Option<&[f64]>,
-) -> Result<Vec<f64>, Error> {
-    let d = polytope.dimension();
-    let weight = match polytope.size() {
-        // On cycles, more weight would only circulate.
-        _ if !polytope.is_hull() => 1.0 / d as f64,
-        Size::Exactly(m) => m.max(1) as f64 / d as f64,
-        // Above 1/e, the smallest concepts are farther away than the largest.
-        Size::AtMost(m) => (m.max(1) as f64 / d as f64).min(1.0 / std::f64::consts::E),
-    };
-    let mut dual = vec![regularizer.dual(weight); d];
+) -> Result<(Iterate<R, P>, Geometry), Error> {
+    if R::FAMILY == Family::Tsallis && domain.has_cycles {
+        return Err(Error::Cycles(
+            "Tsallis is unbounded on a graph with cycles: use entropy, or exp3",
+        ));
+    }
+    let mut dual = vec![regularizer.dual(default_weight(domain)); domain.d];
     if let Some(prior) = prior {
-        bregman::Error::check_length(prior, d)?;
+        bregman::Error::check_length(prior, domain.d)?;
         regularizer.mirror_map(prior, &mut dual)?;
     }
-    Ok(dual)
+    let iterate = Iterate::new(regularizer, polytope, domain.size, form, dual)?;
+    let geometry = Geometry::of(&iterate, domain)?;
+    Ok((iterate, geometry))
+}
+
+/// Each component's weight in the default prior.
+fn default_weight(domain: LossDomain) -> f64 {
+    let share = domain.most().max(1.0) / domain.d as f64;
+    match domain.size {
+        // On cycles, more weight would only circulate.
+        _ if domain.has_cycles => 1.0 / domain.d as f64,
+        Size::Exactly(_) => share,
+        // Above 1/e, the smallest concepts are farther away than the largest.
+        Size::AtMost(_) => share.min(1.0 / std::f64::consts::E),
+    }
 }
 
 impl Geometry {
-    /// Measures the polytope from an iterate that has not moved yet.
-    pub(crate) fn of<R: Separable, P: Polytope + Project<R>>(
+    /// For a set without concepts, on which the comparators lie within this `radius`.
+    pub(super) fn within(family: Family, domain: LossDomain, radius: f64) -> Self {
+        let comparator = Comparator::WithinRadius;
+        Self { family, domain, radius: Some(radius), at_start: 0.0, comparator }
+    }
+
+    /// Measures the polytope from an iterate that has not moved yet. The radius is the most by which
+    /// R(u) − ⟨prior, u⟩ rises from the start to a concept. On 0/1 vectors that is a linear function,
+    /// so the oracle finds it.
+    fn of<R: Separable, P: Polytope>(
         start: &Iterate<R, P>,
+        domain: LossDomain,
     ) -> Result<Self, Error> {
-        let barred = start.prior.contains(&f64::NEG_INFINITY);
-        Ok(Self {
-            d: start.prior.len(),
-            size: Some(start.set.size()),
-            hull: start.set.is_hull(),
-            radius: radius(start)?,
-            comparator: if barred { Comparator::WithinPrior } else { Comparator::BestConcept },
-        })
+        let Iterate { regularizer, prior, .. } = start;
+        let comparator = match prior.contains(&f64::NEG_INFINITY) {
+            true => Comparator::WithinPrior,
+            false => Comparator::BestConcept,
+        };
+        let mut geometry =
+            Self { family: R::FAMILY, domain, radius: None, at_start: 0.0, comparator };
+        let at_zero = regularizer.term(0.0);
+        if !at_zero.is_finite() {
+            return Ok(geometry);
+        }
+        let mut largest_dual = 0.0_f64;
+        for (&dual, &weight) in prior.iter().zip(&start.now.w) {
+            if dual.is_finite() {
+                largest_dual = largest_dual.max(dual.abs());
+                geometry.at_start += regularizer.term(weight) - at_zero - dual * weight;
+            }
+        }
+        // The radius is a difference of sums over the prior's dual, and must not drown in their rounding.
+        require(
+            largest_dual <= 1e8,
+            "the prior's largest dual value",
+            largest_dual,
+            "at most 1e8: bring the prior nearer to the polytope",
+        )?;
+        let radius = farthest(start, domain)? - geometry.at_start;
+        geometry.radius = radius.is_finite().then_some(radius.max(0.0));
+        Ok(geometry)
     }
 
-    /// Whether a constant may be taken off a round's losses without changing which concept is best.
-    pub(crate) fn can_shift(&self) -> bool {
-        matches!(self.size, Some(Size::Exactly(_)))
+    /// The divergence from the start to one `concept`. It is infinite if the prior rules that out.
+    pub(super) fn radius_to<R: Separable, P>(
+        &self,
+        iterate: &Iterate<R, P>,
+        concept: &[usize],
+    ) -> f64 {
+        let rise = iterate.regularizer.term(1.0) - iterate.regularizer.term(0.0);
+        let sum: f64 = concept.iter().map(|&i| rise - iterate.prior[i]).sum();
+        (sum - self.at_start).max(0.0)
     }
 
-    /// The width of the losses between `low` and `high`, after shifting them if that is allowed.
-    pub(crate) fn scale(&self, low: f64, high: f64) -> f64 {
-        if self.can_shift() { high - low } else { high.max(-low) }.max(0.0)
+    pub(super) fn has_concepts(&self) -> bool {
+        self.comparator != Comparator::WithinRadius
+    }
+
+    /// Whether it is entropy on concepts of one component, where all has a closed form.
+    pub(crate) fn is_hedge(&self) -> bool {
+        self.family == Family::Entropy
+            && self.domain.size == Size::Exactly(1)
+            && !self.domain.has_cycles
     }
 
     /// A limit on the Euclidean distance between two concepts.
-    pub(crate) fn diameter(&self) -> Option<f64> {
-        let differences = match self.size? {
-            Size::Exactly(m) => 2 * m.min(self.d.saturating_sub(m)),
-            Size::AtMost(m) => self.d.min(2 * m),
+    pub(super) fn diameter(&self) -> Option<f64> {
+        let d = self.domain.d;
+        let differences = match self.domain.size {
+            Size::Exactly(m) => 2 * m.min(d.saturating_sub(m)),
+            Size::AtMost(m) => d.min(2 * m),
         };
-        Some((differences as f64).sqrt())
+        self.has_concepts().then_some((differences as f64).sqrt())
     }
 
     /// The theorem for losses of scale 1 that are at least `low`, if there is one.
-    pub(crate) fn tradeoff(&self, family: Family, radius: f64, low: f64) -> Option<Tradeoff> {
-        match (family, self.size) {
-            (Family::Euclidean, size) => {
-                Tradeoff::euclidean(radius, self.d, size.unwrap_or(Size::AtMost(self.d))).ok()
-            }
-            (Family::Entropy, Some(size)) if self.hull => Tradeoff::entropy(radius, size).ok(),
-            (Family::Tsallis, Some(size)) if self.hull && (low >= 0.0 || self.can_shift()) => {
+    pub(super) fn tradeoff(&self, radius: f64, low: f64) -> Option<Tradeoff> {
+        let LossDomain { d, size, has_cycles, .. } = self.domain;
+        let is_bounded = self.has_concepts() && !has_cycles;
+        match self.family {
+            Family::Euclidean => Tradeoff::euclidean(radius, d, size).ok(),
+            Family::Entropy if is_bounded => Tradeoff::entropy(radius, size).ok(),
+            Family::Tsallis if is_bounded && (low >= 0.0 || self.domain.has_one_size()) => {
                 Tradeoff::tsallis(radius, size).ok()
             }
             _ => None,
@@ -90,35 +146,23 @@ impl Geometry {
     }
 }
 
-/// The most by which R(u) − ⟨prior, u⟩ rises from the start to a concept. On 0/1 vectors that is a
-/// linear function, so the oracle finds it.
-fn radius<R: Separable, P: Polytope>(start: &Iterate<R, P>) -> Result<Option<f64>, Error> {
-    let (r, prior) = (&start.regularizer, &start.prior);
-    let (at_zero, at_one) = (r.term(0.0), r.term(1.0));
-    if !at_zero.is_finite() {
-        return Ok(None);
+/// The greatest R(u) − R(0) − ⟨prior, u⟩ over the concepts that the prior allows.
+fn farthest<R: Separable, P: Polytope>(
+    start: &Iterate<R, P>,
+    domain: LossDomain,
+) -> Result<f64, Error> {
+    let rise = start.regularizer.term(1.0) - start.regularizer.term(0.0);
+    let mut cost: Vec<f64> = start.prior.iter().map(|dual| dual - rise).collect();
+    let finite_sum: f64 = cost.iter().filter(|cost| cost.is_finite()).map(|cost| cost.abs()).sum();
+    for cost in &mut cost {
+        if cost.is_infinite() {
+            *cost = 1.0 + 2.0 * finite_sum;
+        }
     }
-    // The radius is a difference of sums over the prior's dual, and must not drown in their rounding.
-    let largest =
-        prior.iter().filter(|dual| dual.is_finite()).fold(0.0, |most, dual| dual.abs().max(most));
-    require(
-        largest <= 1e8,
-        "the prior's largest dual value",
-        largest,
-        "at most 1e8: bring the prior nearer to the polytope",
-    )?;
-    let allowed = prior.iter().zip(&start.now.w).filter(|(prior, _)| prior.is_finite());
-    let at_start: f64 = allowed.map(|(prior, &w)| r.term(w) - at_zero - prior * w).sum();
-    let mut cost: Vec<f64> = prior.iter().map(|prior| prior + at_zero - at_one).collect();
-    let prohibitive =
-        1.0 + 2.0 * cost.iter().filter(|c| c.is_finite()).map(|c| c.abs()).sum::<f64>();
-    cost.iter_mut().filter(|cost| cost.is_infinite()).for_each(|cost| *cost = prohibitive);
-    let least: f64 = if start.set.is_hull() {
-        checked_argmin(&start.set, &cost)?.iter().map(|&i| cost[i]).sum()
-    } else {
-        // The longest path is out of reach, so take the m costliest edges, path or not.
+    if domain.has_cycles {
+        // The longest path is out of reach, so take the m farthest edges, path or not.
         cost.sort_unstable_by(f64::total_cmp);
-        cost.iter().take(start.set.size().most()).map(|cost| cost.min(0.0)).sum()
-    };
-    Ok(Some(-least - at_start).filter(|radius| radius.is_finite()).map(|radius| radius.max(0.0)))
+        return Ok(cost.iter().take(domain.size.most()).map(|cost| -cost.min(0.0)).sum());
+    }
+    Ok(checked_argmin(&start.set, &cost)?.iter().map(|&i| -cost[i]).sum())
 }

@@ -1,27 +1,36 @@
+//! The moving point of mirror descent: step in the dual space, then project.
+
 use std::sync::OnceLock;
 
 use bregman::lanes::{self, sweep};
+use bregman::vector::Summary;
 use bregman::{Separable, vectorized};
 use decompose::Decompose;
-use polytopes::{Project, Workspace};
-
+use polytopes::{Convergence, Project, Size, Workspace};
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
-use crate::{Archive, Decision, Error, Form};
+use crate::save::{LogWeight, ensure, ensure_summable};
+use crate::{Decision, Error, Form};
 
 /// A point in both spaces.
 #[derive(Clone, Debug)]
 pub(crate) struct Point {
     pub(crate) dual: Vec<f64>,
     pub(crate) w: Vec<f64>,
-    /// The step that led here.
-    step: f64,
     /// On a graph with cycles, the part of the flow that is played, once it has been asked for.
     played: OnceLock<Option<Vec<f64>>>,
 }
 
-/// The moving point of mirror descent: step in the dual space, then project.
-///
+/// What is saved of an iterate.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Position {
+    /// The lazy form's total losses.
+    Totals(Vec<f64>),
+    /// The active form's point, which must be its own projection.
+    Point { weights: Vec<f64>, dual: Vec<LogWeight> },
+}
+
 /// A move is staged beside the current point and then committed, so a failure changes nothing.
 #[derive(Clone, Debug)]
 pub(crate) struct Iterate<R, P> {
@@ -30,45 +39,47 @@ pub(crate) struct Iterate<R, P> {
     pub(crate) form: Form,
     /// The dual of the prior.
     pub(crate) prior: Vec<f64>,
+    /// The sum of the weights, where all concepts have one size.
+    mass: Option<f64>,
     pub(crate) now: Point,
-    next: Point,
+    pub(crate) next: Point,
     /// In the lazy form, the total losses. The staged ones are all of them, or only those that change.
-    totals: Vec<f64>,
+    pub(crate) totals: Vec<f64>,
     next_totals: Vec<f64>,
     changed_totals: Vec<(usize, f64)>,
-    /// Whether `next` holds a move that may be committed.
-    pub(crate) staged: bool,
     workspace: Workspace,
-    /// Apart from the other, so that looking ahead does not spoil its warm start.
-    lookahead_workspace: Workspace,
+    /// The step of the workspace's last projection.
+    projected_step: f64,
 }
 
 impl<R: Separable, P: Project<R>> Iterate<R, P> {
-    /// Starts at the projection of the dual point `prior`.
-    pub(crate) fn new(regularizer: R, set: P, form: Form, prior: Vec<f64>) -> Result<Self, Error> {
-        let totals = vec![0.0; if form == Form::Lazy { prior.len() } else { 0 }];
-        let mut now = Point {
-            dual: prior.clone(),
-            w: vec![0.0; prior.len()],
-            step: 0.0,
-            played: OnceLock::new(),
-        };
-        let [mut workspace, lookahead_workspace] = [(); 2].map(|()| Workspace::default());
-        set.project(&regularizer, &mut now.dual, &mut now.w, &mut workspace)?;
-        let next = now.clone();
+    /// Starts at the projection of the dual point `prior`, on a set whose concepts have this `size`.
+    pub(crate) fn new(
+        regularizer: R,
+        set: P,
+        size: Size,
+        form: Form,
+        prior: Vec<f64>,
+    ) -> Result<Self, Error> {
+        let d = prior.len();
+        let mass = matches!(size, Size::Exactly(_)).then_some(size.most() as f64);
+        let mut now = Point { dual: prior.clone(), w: vec![0.0; d], played: OnceLock::new() };
+        let mut workspace = Workspace::default();
+        let convergence = set.project(&regularizer, &mut now.dual, &mut now.w, &mut workspace)?;
+        restore_mass(&mut now.w, mass, convergence);
         Ok(Self {
             regularizer,
             set,
             form,
             prior,
+            mass,
+            next: now.clone(),
             now,
-            next,
-            totals,
+            totals: vec![0.0; if form == Form::Lazy { d } else { 0 }],
             next_totals: Vec::new(),
             changed_totals: Vec::new(),
-            staged: false,
             workspace,
-            lookahead_workspace,
+            projected_step: 0.0,
         })
     }
 
@@ -79,7 +90,8 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
             Form::Active => descend(&now.dual, losses, shift, step, &mut next.dual),
             Form::Lazy => {
                 next_totals.resize(totals.len(), 0.0);
-                let (reads, writes) = ([losses, totals, prior], [next_totals, &mut next.dual[..]]);
+                let reads = [losses, totals, prior];
+                let writes = [next_totals, &mut next.dual[..]];
                 vectorized!(simd => sweep(simd, reads, writes, #[inline(always)]
                     |[loss, total, prior], [next_total, dual], _| {
                         *next_total = total + (loss - shift);
@@ -91,32 +103,37 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
         self.changed_totals.clear();
         self.announce(step);
         let Point { dual, w, .. } = &mut self.next;
-        self.set.project(&self.regularizer, dual, w, &mut self.workspace)?;
-        self.staged = true;
+        let convergence = self.set.project(&self.regularizer, dual, w, &mut self.workspace)?;
+        restore_mass(w, self.mass, convergence);
         Ok(())
     }
 
     /// The same in the lazy form, for a few (component, loss) pairs. The point's dual is left unprojected.
     pub(crate) fn stage_sparse(&mut self, losses: &[(usize, f64)], step: f64) -> Result<(), Error> {
-        let Self { next, prior, totals, changed_totals, .. } = self;
         self.next_totals.clear();
-        changed_totals.clear();
-        changed_totals.extend(losses.iter().map(|&(i, loss)| (i, totals[i] + loss)));
-        descend(prior, totals, 0.0, step, &mut next.dual);
-        changed_totals.iter().for_each(|&(i, total)| next.dual[i] = prior[i] - total * step);
+        self.changed_totals.clear();
+        descend(&self.prior, &self.totals, 0.0, step, &mut self.next.dual);
+        for &(i, loss) in losses {
+            let total = self.totals[i] + loss;
+            self.changed_totals.push((i, total));
+            self.next.dual[i] = self.prior[i] - total * step;
+        }
         self.announce(step);
         let Point { dual, w, .. } = &mut self.next;
-        self.set.project_weights(&self.regularizer, dual, w, &mut self.workspace)?;
-        self.staged = true;
+        let convergence =
+            self.set.project_weights(&self.regularizer, dual, w, &mut self.workspace)?;
+        restore_mass(w, self.mass, convergence);
         Ok(())
     }
 
     /// Readies the next point, and tells the projection how its input compares with the last.
     fn announce(&mut self, step: f64) {
         if self.form == Form::Lazy {
-            self.workspace.set_trend(if self.now.step > 0.0 { step / self.now.step } else { 1.0 });
+            let trend = if self.projected_step > 0.0 { step / self.projected_step } else { 1.0 };
+            self.workspace.set_trend(trend);
         }
-        (self.next.step, self.next.played) = (step, OnceLock::new());
+        self.projected_step = step;
+        self.next.played = OnceLock::new();
     }
 
     /// Under entropy, mixes a `share` of the point `start` into the staged one.
@@ -128,57 +145,57 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
         }));
     }
 
-    /// The lazy form is saved as its totals, for which `step` is the step. The active form is saved
-    /// as its point, which must be its own projection.
-    pub(crate) fn exchange(&mut self, step: f64, archive: &mut Archive) -> Result<(), Error> {
-        let zeros = vec![0.0; self.prior.len()];
-        if self.form == Form::Lazy {
-            let at_start = self.totals == zeros;
-            archive.floats("totals", &mut self.totals)?;
+    /// Makes the staged move. Call it once, after staging has succeeded.
+    pub(crate) fn commit(&mut self) {
+        std::mem::swap(&mut self.now, &mut self.next);
+        if !self.next_totals.is_empty() {
+            std::mem::swap(&mut self.totals, &mut self.next_totals);
+        }
+        for (i, total) in self.changed_totals.drain(..) {
+            self.totals[i] = total;
+        }
+    }
+
+    pub(crate) fn position(&self) -> Position {
+        match self.form {
+            Form::Lazy => Position::Totals(self.totals.clone()),
+            Form::Active => Position::Point {
+                weights: self.now.w.clone(),
+                dual: self.now.dual.iter().copied().map(LogWeight).collect(),
+            },
+        }
+    }
+
+    /// Moves to a saved `position`. The lazy form projects its totals at this `step`.
+    pub(crate) fn load(&mut self, position: Position, step: f64) -> Result<(), Error> {
+        let d = self.prior.len();
+        let zeros = vec![0.0; d];
+        match (position, self.form) {
             // The start is kept to the bit: while an ensemble's members agree, it amplifies any noise.
-            if archive.is_loading() && !(at_start && self.totals == zeros) {
+            (Position::Totals(totals), Form::Lazy) if totals == zeros && self.totals == zeros => {
+                Ok(())
+            }
+            (Position::Totals(totals), Form::Lazy) => {
+                ensure_summable("the totals", &totals, d)?;
+                self.totals = totals;
                 self.stage(&zeros, 0.0, step)?;
                 self.commit();
+                Ok(())
             }
-            return Ok(());
-        }
-        archive.floats("weights", &mut self.now.w)?;
-        archive.list("dual", &mut self.now.dual)?;
-        archive.ensure("dual", self.now.dual.len() == zeros.len())?;
-        if archive.is_loading() {
-            self.now.played = OnceLock::new();
-            let (r, now, again) = self.look_ahead(&zeros, 0.0, 0.0)?;
-            let close = |a: f64, b: f64| (a - b).abs() <= 1e-7 * (1.0 + b.abs());
-            let fixed = (0..zeros.len())
-                .all(|i| close(now.w[i], again.w[i]) && close(now.w[i], r.weight(now.dual[i])));
-            archive.ensure("weights", fixed)?;
-        }
-        Ok(())
-    }
-
-    /// Makes the staged move, if there is one.
-    pub(crate) fn commit(&mut self) -> bool {
-        if self.staged {
-            std::mem::swap(&mut self.now, &mut self.next);
-            if !self.next_totals.is_empty() {
-                std::mem::swap(&mut self.totals, &mut self.next_totals);
+            (Position::Point { weights, dual }, Form::Active) => {
+                ensure("the point", weights.len() == d && dual.len() == d)?;
+                let dual = dual.iter().map(|log_weight| log_weight.0).collect();
+                self.now = Point { dual, w: weights, played: OnceLock::new() };
+                self.stage(&zeros, 0.0, 0.0)?;
+                let Point { dual, w, .. } = &self.now;
+                let close = |a: f64, b: f64| (a - b).abs() <= 1e-7 * (1.0 + b.abs());
+                let is_fixed = |i: usize| {
+                    close(w[i], self.next.w[i]) && close(w[i], self.regularizer.weight(dual[i]))
+                };
+                ensure("the point", (0..d).all(is_fixed))
             }
-            self.changed_totals.drain(..).for_each(|(i, total)| self.totals[i] = total);
+            _ => ensure("the form", false),
         }
-        std::mem::take(&mut self.staged)
-    }
-
-    /// The regularizer, the current point, and where an active step would lead. It overwrites a staged move.
-    pub(crate) fn look_ahead(
-        &mut self,
-        losses: &[f64],
-        shift: f64,
-        step: f64,
-    ) -> Result<(&R, &Point, &Point), Error> {
-        let Self { now, next, lookahead_workspace, .. } = self;
-        descend(&now.dual, losses, shift, step, &mut next.dual);
-        self.set.project(&self.regularizer, &mut next.dual, &mut next.w, lookahead_workspace)?;
-        Ok((&self.regularizer, &self.now, &self.next))
     }
 }
 
@@ -193,6 +210,20 @@ impl<R, P: Decompose> Iterate<R, P> {
     pub(crate) fn decide(&self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         let marginals = self.marginals().unwrap_or(&self.now.w);
         Decision::new(self.set.sample(marginals, rng)?, marginals)
+    }
+}
+
+/// An iterative projection gets the weights' sum right only to its tolerance. A large offset that all
+/// losses share would multiply that error, so the sum is set right to its rounding.
+fn restore_mass(w: &mut [f64], mass: Option<f64>, convergence: Convergence) {
+    if let Some(mass) = mass
+        && convergence.residual > 0.0
+        && mass > 0.0
+    {
+        let factor = mass / Summary::of(w).sum;
+        for weight in w {
+            *weight *= factor;
+        }
     }
 }
 

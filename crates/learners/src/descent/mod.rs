@@ -3,26 +3,29 @@
 mod gap;
 mod geometry;
 mod iterate;
+mod round;
 mod rule;
 
 use std::borrow::Cow;
 
-use bounds::tracking::FixedShare;
-use bregman::vector::Summary;
 use bregman::{Family, Regularizer, Separable};
 use decompose::Decompose;
-use polytopes::{Polytope, Project};
+use polytopes::{Polytope, Project, checked_argmin};
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
-pub(crate) use self::geometry::{Geometry, dual_prior};
-pub(crate) use self::iterate::Iterate;
+pub(crate) use self::geometry::{Geometry, start};
+pub(crate) use self::iterate::{Iterate, Position};
+use self::rule::Tracking;
+use crate::backlog::{Backlog, PlainUpdate};
 use crate::error::require;
-use crate::learner::drift;
-use crate::options::{Extra, LossRange, check_losses};
-use crate::save::Identity;
-use crate::tuner::{Rule, Tuner, check_finite};
-use crate::{Archive, Bound, Comparator, Decision, Error, Form, FullInformation, Guarantee};
-use crate::{Kind, Learner, Options, Save, Staged, Step};
+use crate::options::Extra;
+use crate::save::{Identity, ensure};
+use crate::tuner::{Ledger, Tuner};
+use crate::{Bound, Comparator, Decision, Error, Form, FullInformation, Guarantee, Kind, Learner};
+use crate::{LossDomain, Options, Save, Snapshot, Staged, State, Step};
+
+type Oracle<P> = fn(&P, &[f64]) -> Result<Vec<usize>, polytopes::Error>;
 
 /// Online mirror descent with the regularizer `R` on the set `P`.
 ///
@@ -35,7 +38,8 @@ use crate::{Kind, Learner, Options, Save, Staged, Step};
 /// [`gradient_descent`](crate::gradient_descent) and
 /// [`regularized_leader`](crate::regularized_leader) are short ways to build one.
 ///
-/// A round costs one projection, and a second where the gap has no closed form.
+/// A round costs one projection. A self-tuning step needs a second, from a warm start, except on
+/// experts.
 ///
 /// Source: Beck and Teboulle, *Mirror Descent and Nonlinear Projected Subgradient Methods for Convex
 /// Optimization* (2003).
@@ -54,10 +58,13 @@ pub struct MirrorDescent<R, P> {
     iterate: Iterate<R, P>,
     geometry: Geometry,
     identity: Identity,
-    range: Option<LossRange>,
-    pub(crate) tuner: Tuner,
-    /// For tracking, the share and the start point that is mixed back in.
-    tracking: Option<(FixedShare, Vec<f64>)>,
+    tuner: Tuner,
+    tracking: Option<Tracking>,
+    /// Where concepts differ in their distance from the start, the oracle that finds the best one.
+    oracle: Option<Oracle<P>>,
+    backlog: Backlog,
+    /// Whether the iterate and the tuner hold a round that may be committed.
+    is_staged: bool,
 }
 
 fn form(options: &Options) -> Form {
@@ -72,14 +79,17 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
     where
         P: Polytope,
     {
-        if R::FAMILY == Family::Tsallis && !polytope.is_hull() {
-            return Err(Error::Unsupported(
-                "Tsallis is unbounded on a graph with cycles: use entropy",
-            ));
+        let domain = LossDomain::of(&polytope).with(&options)?;
+        let fingerprint = polytope.fingerprint()?;
+        let form = form(&options);
+        let prior = options.prior.as_deref();
+        let (iterate, geometry) = start(regularizer, polytope, domain, form, prior)?;
+        let mut learner = Self::assemble(iterate, geometry, fingerprint, &options)?;
+        let distances_differ = prior.is_some() || !domain.has_one_size();
+        if form == Form::Lazy && distances_differ {
+            learner.oracle = Some(checked_argmin::<P>);
         }
-        let prior = dual_prior(&regularizer, &polytope, options.prior.as_deref())?;
-        let iterate = Iterate::new(regularizer, polytope, form(&options), prior)?;
-        Self::assemble(Geometry::of(&iterate)?, iterate.set.fingerprint()?, iterate, &options)
+        Ok(learner)
     }
 
     /// A learner on a convex set without concepts, which starts at the projection of `start`.
@@ -110,55 +120,50 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
         require(radius.is_normal() && radius > 0.0, "the radius", radius, "finite and above 0")?;
         require(!start.is_empty(), "the number of components", 0.0, "at least 1")?;
         if options.prior.is_some() {
-            return Err(Error::Unsupported("the start is the prior here: set no other"));
+            return Err(Error::UnusedOption("a prior, since the start is the prior here"));
         }
         if options.step == Step::SelfTuning && !set.is_bounded() {
-            return Err(Error::Unsupported(
+            return Err(Error::StepRule(
                 "the self-tuning step needs a bounded set: choose another",
             ));
         }
-        let (d, comparator) = (start.len(), Comparator::WithinRadius);
-        let mut prior = vec![0.0; d];
+        let domain = LossDomain::any(start.len()).with(&options)?;
+        let mut prior = vec![0.0; start.len()];
         regularizer.mirror_map(start, &mut prior)?;
-        let geometry = Geometry { d, size: None, hull: true, radius: Some(radius), comparator };
-        let fingerprint =
-            polytopes::fingerprint("set", start.iter().chain([&radius]).map(|x| x.to_bits()));
-        Self::assemble(
-            geometry,
-            fingerprint,
-            Iterate::new(regularizer, set, form(&options), prior)?,
-            &options,
-        )
+        let iterate = Iterate::new(regularizer, set, domain.size, form(&options), prior)?;
+        let defining_bits = start.iter().chain([&radius]).map(|x| x.to_bits());
+        let fingerprint = polytopes::fingerprint("set", defining_bits);
+        Self::assemble(iterate, Geometry::within(R::FAMILY, domain, radius), fingerprint, &options)
     }
 
     fn assemble(
+        iterate: Iterate<R, P>,
         mut geometry: Geometry,
         fingerprint: u64,
-        iterate: Iterate<R, P>,
         options: &Options,
     ) -> Result<Self, Error> {
-        let range = options.checked(&[Extra::ActiveForm, Extra::Prior, Extra::Tracking])?;
-        let mut tracking = None;
-        if let Some(entries) = options.tracking {
-            let (share, rounds) = rule::fixed_share(
-                entries,
-                (options.step, iterate.form, R::FAMILY),
-                &geometry,
-                &iterate.now,
-            )?;
-            geometry.radius = Some(share.radius(rounds));
-            tracking = Some((share, iterate.now.w.clone()));
-        }
-        let tuner =
-            Tuner::new(rule::choose(options.step, iterate.form, R::FAMILY, range, &mut geometry)?)?;
-        let name = match R::FAMILY {
+        options.allow_only(&[Extra::Step, Extra::ActiveForm, Extra::Prior, Extra::Tracking])?;
+        let form = iterate.form;
+        let track =
+            |entries| Tracking::new(entries, options.step, form, &mut geometry, &iterate.now);
+        let tracking = options.tracking.map(track).transpose()?;
+        let tuner = Tuner::new(rule::choose(options.step, form, &mut geometry)?)?;
+        let name = match geometry.family {
             Family::Euclidean => "mirror descent, Euclidean",
             Family::Entropy => "mirror descent, entropy",
             Family::Tsallis => "mirror descent, Tsallis",
             _ => "mirror descent",
         };
-        let identity = Identity::new(name, fingerprint, options.clone().form(iterate.form));
-        Ok(Self { iterate, geometry, identity, range, tuner, tracking })
+        Ok(Self {
+            iterate,
+            geometry,
+            identity: Identity::new(name, fingerprint, &options.clone().form(form)),
+            tuner,
+            tracking,
+            oracle: None,
+            backlog: Backlog::default(),
+            is_staged: false,
+        })
     }
 
     /// The current point of the set. On a graph with cycles it is a flow, which may exceed the
@@ -169,106 +174,63 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
 
     /// Ends a round with one finite loss, or gradient entry, for each component.
     pub fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
-        self.stage_round(losses, None)?;
-        self.commit_round();
-        Ok(())
+        self.plain_update(losses)
     }
 
-    fn stage_round(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
-        self.iterate.staged = false;
-        let (Geometry { d, hull, .. }, can_shift) = (self.geometry, self.geometry.can_shift());
-        let summary = check_losses(losses, d, hull, self.range)?;
-        check_finite(summary.sum)?;
-        let shift = if can_shift { summary.low } else { 0.0 };
-        let scale = self.geometry.scale(summary.low, summary.high);
-        let mut norm = 0.0;
-        if R::FAMILY == Family::Euclidean && scale > 0.0 {
-            let mean = (summary.sum / d as f64).clamp(summary.low, summary.high);
-            norm = gap::norm(losses, if can_shift { mean } else { 0.0 }, scale);
-        }
-        let step = self.tuner.open(d, scale, norm)?;
-        let mut gap = drift(drawn, self.weights(), losses, shift)?;
-        if scale > 0.0 && step > 0.0 {
-            gap += self.gap(losses, summary, shift, norm, step)?;
-        }
-        let next_step = self.tuner.close(gap)?;
-        self.iterate.stage(
-            losses,
-            shift,
-            if self.iterate.form == Form::Lazy { next_step } else { step },
-        )?;
-        if let Some((share, start)) = &self.tracking {
-            self.iterate.mix_in(start, share.rate());
-        }
-        Ok(())
-    }
-
-    fn commit_round(&mut self) {
-        if self.iterate.commit() {
-            self.tuner.commit();
-        }
-    }
-
-    /// The cheapest bound on the round's gap that is sharp enough for the rule's theorem.
-    fn gap(
-        &mut self,
-        losses: &[f64],
-        Summary { low, high, .. }: Summary,
-        shift: f64,
-        norm: f64,
-        step: f64,
-    ) -> Result<f64, Error> {
-        let sharp = matches!(self.tuner.rule, Rule::Gaps { .. } | Rule::SmallLoss(_));
-        let scale = self.geometry.scale(low, high);
-        let coarse = match R::FAMILY {
-            Family::Euclidean => Some(step * norm * norm / 2.0),
-            family => self
-                .geometry
-                .tradeoff(family, 0.0, low)
-                .map(|t| step * scale * scale * t.stability()),
-        };
-        if let (None, Rule::Fixed(_), true) = (coarse, self.tuner.rule, self.geometry.hull)
-            && step * scale > 1e150
-        {
-            // The gap would overflow, and that of a smaller step may be too small.
-            return Ok(2.0 * self.geometry.size.ok_or(Error::Overflow)?.most() as f64 * scale);
-        }
-        // Beyond this the step is infinite, as far as a float can tell.
-        let step = step.min(1e150 / scale);
-        let now = &self.iterate.now;
-        let gap = match (coarse, R::FAMILY) {
-            (Some(coarse), _) if !sharp => coarse,
-            (_, Family::Entropy) if self.geometry.can_shift() => {
-                gap::entropy_same_mass(now, losses, low, step)
-            }
-            (_, Family::Entropy) if low >= 0.0 => gap::entropy_unconstrained(&now.w, losses, step),
-            _ => gap::exact(self.iterate.look_ahead(losses, shift, step)?, losses, shift, step),
-        };
-        check_finite(gap)?;
-        Ok(gap.min(coarse.unwrap_or(gap)).max(0.0))
-    }
-
-    /// What is proved about the regret of the rounds so far.
+    /// What is proved about the regret of the rounds so far. With a prior, or concepts that differ in
+    /// size, it costs a call of the oracle.
     pub fn guarantee(&self) -> Guarantee {
         let Some(radius) = self.geometry.radius else {
             return Guarantee::Unproved("the divergence to the concepts has no finite limit");
         };
         let (radius, comparator, theorem) = match &self.tracking {
-            Some((share, _)) => (
+            Some(Tracking { share, .. }) => (
                 share.radius(self.tuner.rounds()),
                 Comparator::Switching(share.entries()),
                 "fixed share",
             ),
-            None => (radius, self.geometry.comparator, self.tuner.rule.theorem()),
+            None => (
+                self.radius_to_best().map_or(radius, |own| own.min(radius)),
+                self.geometry.comparator,
+                self.tuner.rule.theorem(),
+            ),
         };
-        Guarantee::proved(self.tuner.regret(radius), Kind::EverySequence, theorem)
-            .map(|bound| Bound { comparator, ..bound })
+        let on_time = Guarantee::proved(self.tuner.regret(radius), Kind::EverySequence, theorem);
+        self.backlog.qualify(on_time.map(|bound| Bound { comparator, ..bound }))
+    }
+
+    /// The certificate holds for each concept with its own radius, and only the best one's matters.
+    fn radius_to_best(&self) -> Option<f64> {
+        let best = self.oracle?(&self.iterate.set, &self.iterate.totals).ok()?;
+        Some(self.geometry.radius_to(&self.iterate, &best))
+    }
+}
+
+impl<R: Separable, P: Project<R>> PlainUpdate for MirrorDescent<R, P> {
+    fn loss_domain(&self) -> LossDomain {
+        self.geometry.domain
+    }
+
+    fn backlog(&mut self) -> &mut Backlog {
+        &mut self.backlog
+    }
+
+    fn position(&self) -> Option<Vec<f64>> {
+        Some(self.weights().to_vec())
+    }
+
+    fn learn(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.stage_round(losses, None)?;
+        self.commit_round();
+        Ok(())
     }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> Learner for MirrorDescent<R, P> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        self.iterate.decide(rng)
+        let decision = self.iterate.decide(rng)?;
+        self.backlog.record_draws(1);
+        Ok(decision)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -278,16 +240,24 @@ impl<R: Separable, P: Project<R> + Decompose> Learner for MirrorDescent<R, P> {
     fn guarantee(&self) -> Guarantee {
         self.guarantee()
     }
+
+    fn withdraw(&mut self, _: Decision) {
+        self.backlog.withdraw();
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        Some(self.geometry.domain)
+    }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> FullInformation for MirrorDescent<R, P> {
     fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
-        self.update(losses)
+        self.plain_update(losses)
     }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> Staged for MirrorDescent<R, P> {
-    fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
+    fn stage(&mut self, losses: &[f64], drawn: Option<&Snapshot>) -> Result<(), Error> {
         self.stage_round(losses, drawn)
     }
 
@@ -300,22 +270,35 @@ impl<R: Separable, P: Project<R> + Decompose> Staged for MirrorDescent<R, P> {
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    tuner: Ledger,
+    position: Position,
+    /// A set without concepts has no fingerprint, but another one gives other weights.
+    weights_on_set: Option<Vec<f64>>,
+    backlog: Backlog,
+}
+
 impl<R: Separable, P: Project<R>> Save for MirrorDescent<R, P> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.identity.exchange(archive)?;
-        self.tuner.exchange(archive)?;
-        self.iterate.exchange(self.tuner.next_step(), archive)?;
-        if self.geometry.size.is_none() {
-            // A set without concepts has no fingerprint, but another one gives other weights.
-            let mut saved = self.weights().to_vec();
-            archive.floats("point", &mut saved)?;
-            archive.ensure(
-                "point",
-                saved
-                    .iter()
-                    .zip(self.weights())
-                    .all(|(a, b)| (a - b).abs() <= 1e-6 * (1.0 + b.abs())),
-            )?;
+    fn state(&self) -> Result<State, Error> {
+        self.identity.label(&Learned {
+            tuner: self.tuner.ledger(),
+            position: self.iterate.position(),
+            weights_on_set: (!self.geometry.has_concepts()).then(|| self.weights().to_vec()),
+            backlog: self.backlog,
+        })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { tuner, position, weights_on_set, backlog } = self.identity.open(state)?;
+        self.tuner.load(tuner)?;
+        self.iterate.load(position, self.tuner.next_step())?;
+        self.backlog = backlog.checked()?;
+        if !self.geometry.has_concepts() {
+            let saved = weights_on_set.unwrap_or_default();
+            let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-6 * (1.0 + b.abs());
+            let same_length = saved.len() == self.weights().len();
+            ensure("the point", same_length && saved.iter().zip(self.weights()).all(close))?;
         }
         Ok(())
     }

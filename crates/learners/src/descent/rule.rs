@@ -6,15 +6,13 @@ use bregman::Family;
 
 use super::Geometry;
 use super::iterate::Point;
-use crate::error::require;
-use crate::options::LossRange;
-use crate::tuner::{NEEDS_RANGE, Rule};
-use crate::{Error, Form, Step};
+use crate::tuner::Rule;
+use crate::{Comparator, Error, Form, Step};
 
-const NO_RADIUS: Error = Error::Unsupported(
+const NO_RADIUS: Error = Error::StepRule(
     "this step rule needs a finite divergence from the start to every concept: use a fixed step",
 );
-const NO_THEOREM: Error = Error::Unsupported(
+const NO_THEOREM: Error = Error::StepRule(
     "no theorem gives a horizon or anytime step for this regularizer, set and range \
      (under entropy, a graph with cycles has none): use the self-tuning step",
 );
@@ -23,19 +21,14 @@ const NO_THEOREM: Error = Error::Unsupported(
 ///
 /// Active gradient descent with a changing step needs the radius between any two points, so in that
 /// case `geometry` is changed to hold it.
-pub(super) fn choose(
-    step: Step,
-    form: Form,
-    family: Family,
-    range: Option<LossRange>,
-    geometry: &mut Geometry,
-) -> Result<Rule, Error> {
+pub(super) fn choose(step: Step, form: Form, geometry: &mut Geometry) -> Result<Rule, Error> {
+    let domain = geometry.domain;
     if form == Form::Active && matches!(step, Step::SelfTuning | Step::Anytime) {
-        let diameter = geometry.diameter().filter(|_| family == Family::Euclidean);
-        let diameter = diameter.ok_or(Error::Unsupported(
+        let diameter = geometry.diameter().filter(|_| geometry.family == Family::Euclidean);
+        let diameter = diameter.ok_or(Error::StepRule(
             "the active form can have linear regret when its step changes: use the lazy form",
         ))?;
-        geometry.radius = geometry.hull.then_some(diameter * diameter / 2.0);
+        geometry.radius = (!domain.has_cycles).then_some(diameter * diameter / 2.0);
         if step == Step::SelfTuning {
             return Ok(Rule::Norms { diameter });
         }
@@ -44,44 +37,56 @@ pub(super) fn choose(
     match step {
         Step::SelfTuning => Ok(Rule::Gaps { radius: radius? }),
         Step::SmallLoss(best_loss) => {
-            let LossRange { low, high } = range.ok_or(NEEDS_RANGE)?;
-            require(low >= 0.0, "the range's low end", low, "at least 0 for a small-loss step")?;
-            if family != Family::Entropy || geometry.size.is_none() {
-                return Err(Error::Unsupported("a small-loss step needs entropy and a polytope"));
+            let scale = domain.small_loss_scale()?;
+            if geometry.family != Family::Entropy || !geometry.has_concepts() {
+                return Err(Error::StepRule("a small-loss step needs entropy and a polytope"));
             }
-            Ok(Rule::SmallLoss(small_loss::tuned(radius?, best_loss / high)?.step / high))
+            Ok(Rule::SmallLoss(small_loss::tuned(radius?, best_loss / scale)?.step / scale))
         }
         _ => {
-            let theorem = range.ok_or(NEEDS_RANGE).and_then(|LossRange { low, high }| {
-                Ok((
-                    geometry.tradeoff(family, radius?, low).ok_or(NO_THEOREM)?,
-                    geometry.scale(low, high),
-                ))
+            let theorem = domain.declared().and_then(|range| {
+                let tradeoff = geometry.tradeoff(radius?, range.low).ok_or(NO_THEOREM)?;
+                Ok((tradeoff, domain.scale(range)))
             });
             Rule::scheduled(step, theorem)
         }
     }
 }
 
-/// Fixed share from the point `start`, with its horizon.
-pub(super) fn fixed_share(
-    entries: u64,
-    (step, form, family): (Step, Form, Family),
-    geometry: &Geometry,
-    start: &Point,
-) -> Result<(FixedShare, u64), Error> {
-    let (Step::Horizon(rounds), Form::Active, Family::Entropy, Some(size), true) =
-        (step, form, family, geometry.size, geometry.hull)
-    else {
-        return Err(Error::Unsupported(
-            "tracking needs entropy, the active form, a horizon, and a polytope without cycles",
-        ));
-    };
-    if geometry.comparator == crate::Comparator::WithinPrior {
-        return Err(Error::Unsupported("tracking needs a prior without zeros"));
+/// Fixed share: after each step, a share of the start point is mixed back in.
+#[derive(Clone, Debug)]
+pub(super) struct Tracking {
+    pub(super) share: FixedShare,
+    pub(super) start: Vec<f64>,
+}
+
+impl Tracking {
+    /// Tracks from the point `start`, and widens the radius of `geometry` to that of the horizon.
+    pub(super) fn new(
+        entries: u64,
+        step: Step,
+        form: Form,
+        geometry: &mut Geometry,
+        start: &Point,
+    ) -> Result<Self, Error> {
+        let suits = form == Form::Active
+            && geometry.family == Family::Entropy
+            && geometry.has_concepts()
+            && !geometry.domain.has_cycles;
+        let (Step::Horizon(rounds), true) = (step, suits) else {
+            return Err(Error::StepRule(
+                "tracking needs entropy, the active form, a horizon, and a polytope without cycles",
+            ));
+        };
+        if geometry.comparator == Comparator::WithinPrior {
+            return Err(Error::Unsupported("tracking needs a prior without zeros"));
+        }
+        // A component that is in no concept does not count, but a weight that has underflowed does.
+        let usable = start.w.iter().zip(&start.dual).filter(|(_, dual)| dual.is_finite());
+        let least_weight = usable.map(|(&w, _)| w).fold(1.0, f64::min);
+        let radius = geometry.radius.ok_or(NO_RADIUS)?;
+        let share = FixedShare::new(radius, least_weight, geometry.domain.size, entries, rounds)?;
+        geometry.radius = Some(share.radius(rounds));
+        Ok(Self { share, start: start.w.clone() })
     }
-    // A component that is in no concept does not count, but a weight that has underflowed does.
-    let usable = start.w.iter().zip(&start.dual).filter(|(_, dual)| dual.is_finite());
-    let least = usable.map(|(&w, _)| w).fold(1.0, f64::min);
-    Ok((FixedShare::new(geometry.radius.ok_or(NO_RADIUS)?, least, size, entries, rounds)?, rounds))
 }

@@ -7,19 +7,18 @@ use std::sync::Arc;
 
 use bounds::rivals;
 use decompose::{ToTrellis, Trellis};
-use polytopes::Size;
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::walk::Walk;
-use crate::error::require;
-use crate::learner::{drift, stage_and_commit};
-use crate::options::{LossRange, check_losses};
-use crate::save::Identity;
-use crate::tuner::{NEEDS_RANGE, Rule, Tuner};
-use crate::{
-    Archive, Decision, Error, FullInformation, Guarantee, Kind, Learner, Options, Save, Staged,
-    Step,
-};
+use crate::backlog::{Backlog, PlainUpdate};
+use crate::error::check_finite;
+use crate::options::Extra;
+use crate::save::{Identity, ensure_summable};
+use crate::snapshot::{drift, shifted_dot};
+use crate::tuner::{Ledger, Rule, Tuner};
+use crate::{Decision, Error, FullInformation, Guarantee, Kind, Learner, LossDomain, Options};
+use crate::{Save, Snapshot, Staged, State, Step};
 
 /// Total losses, and the distribution over concepts that they give.
 #[derive(Clone, Debug)]
@@ -31,22 +30,9 @@ pub(crate) struct Weights {
 
 impl Weights {
     pub(crate) fn new(trellis: &Trellis, totals: Vec<f64>, step: f64) -> Result<Self, Error> {
-        crate::tuner::check_finite(totals.iter().map(|total| 4.0 * (step * total).abs()).sum())?;
+        check_finite(totals.iter().map(|total| 4.0 * (step * total).abs()).sum())?;
         let walk = Walk::exponential(trellis, &totals, step);
         Ok(Self { marginals: walk.marginals(trellis, totals.len()), totals, walk })
-    }
-
-    pub(crate) fn exchange(
-        &mut self,
-        trellis: &Trellis,
-        step: f64,
-        archive: &mut Archive,
-    ) -> Result<(), Error> {
-        archive.floats("totals", &mut self.totals)?;
-        if archive.is_loading() {
-            *self = Self::new(trellis, std::mem::take(&mut self.totals), step)?;
-        }
-        Ok(())
     }
 }
 
@@ -71,73 +57,71 @@ impl Weights {
 #[derive(Clone, Debug)]
 pub struct ExpandedHedge {
     trellis: Arc<Trellis>,
-    size: Size,
+    domain: LossDomain,
     ln_concepts: f64,
     identity: Identity,
-    range: Option<LossRange>,
     tuner: Tuner,
     now: Weights,
     staged: Option<Weights>,
-}
-
-/// What may be taken off losses between `low` and `high`, and the width that a concept's loss then
-/// has for each of its components.
-fn shift_and_width(size: Size, low: f64, high: f64) -> (f64, f64) {
-    match size {
-        Size::Exactly(_) => (low, (high - low).max(0.0)),
-        Size::AtMost(_) => (0.0, high.max(0.0) - low.min(0.0)),
-    }
+    backlog: Backlog,
 }
 
 impl ExpandedHedge {
     /// Starts uniform over the concepts. It takes any step rule, but no prior.
     pub fn new(polytope: &impl ToTrellis, options: Options) -> Result<Self, Error> {
-        let (trellis, size, range) =
-            (Arc::new(polytope.trellis()?), polytope.size(), options.checked(&[])?);
-        let now = Weights::new(&trellis, vec![0.0; polytope.dimension()], 0.0)?;
-        let (ln_concepts, declared) = (now.walk.ln_total, range.ok_or(NEEDS_RANGE));
+        options.allow_only(&[Extra::Step])?;
+        let trellis = Arc::new(polytope.trellis()?);
+        let domain = LossDomain::of(polytope).with(&options)?;
+        let now = Weights::new(&trellis, vec![0.0; domain.d], 0.0)?;
+        let ln_concepts = now.walk.ln_total;
+        let m = domain.size.most();
         let rule = match options.step {
             Step::SelfTuning => Rule::Gaps { radius: ln_concepts },
             Step::SmallLoss(best_loss) => {
-                let LossRange { low, high } = declared?;
-                require(
-                    low >= 0.0,
-                    "the range's low end",
-                    low,
-                    "at least 0 for a small-loss step",
-                )?;
-                Rule::SmallLoss(
-                    rivals::expanded_hedge_small_loss(ln_concepts, size.most(), best_loss / high)?
-                        .step
-                        / high,
-                )
+                let scale = domain.small_loss_scale()?;
+                let tuning = rivals::expanded_hedge_small_loss(ln_concepts, m, best_loss / scale)?;
+                Rule::SmallLoss(tuning.step / scale)
             }
             step => {
-                let tradeoff = rivals::expanded_hedge(ln_concepts, size.most())?;
-                Rule::scheduled(
-                    step,
-                    declared
-                        .map(|range| (tradeoff, shift_and_width(size, range.low, range.high).1)),
-                )?
+                let tradeoff = rivals::expanded_hedge(ln_concepts, m)?;
+                let theorem = domain.declared().map(|range| (tradeoff, domain.width(range)));
+                Rule::scheduled(step, theorem)?
             }
         };
-        let identity = Identity::new("expanded-hedge", polytope.fingerprint()?, &options);
         Ok(Self {
             trellis,
-            size,
+            domain,
             ln_concepts,
-            identity,
-            range,
+            identity: Identity::new("expanded-hedge", polytope.fingerprint()?, &options),
             tuner: Tuner::new(rule)?,
             now,
             staged: None,
+            backlog: Backlog::default(),
         })
+    }
+
+    /// The gap of `losses` that have this `width` once the `shift` is taken off.
+    fn gap(&self, losses: &[f64], shift: f64, width: f64, step: f64) -> Result<f64, Error> {
+        if step * width > 1e150 {
+            // The exact gap would overflow, and that of a smaller step may be too small.
+            return Ok(self.domain.most() * width);
+        }
+        if width == 0.0 || step == 0.0 {
+            return Ok(0.0);
+        }
+        let expected = shifted_dot(&self.now.marginals, losses, shift);
+        let ln_moment = self.now.walk.ln_moment(&self.trellis, |i| losses[i] - shift, step);
+        let stability = rivals::expanded_hedge(0.0, self.domain.size.most())?.stability();
+        Ok(f64::min(expected + ln_moment / step, step * width * width * stability))
     }
 }
 
 impl Learner for ExpandedHedge {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        Decision::new(self.now.walk.sample(&self.trellis, rng)?, &self.now.marginals)
+        let concept = self.now.walk.sample(&self.trellis, rng)?;
+        let decision = Decision::new(concept, &self.now.marginals)?;
+        self.backlog.record_draws(1);
+        Ok(decision)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -145,36 +129,32 @@ impl Learner for ExpandedHedge {
     }
 
     fn guarantee(&self) -> Guarantee {
-        Guarantee::proved(
-            self.tuner.regret(self.ln_concepts),
-            Kind::EverySequence,
-            "expanded Hedge",
-        )
+        let regret = self.tuner.regret(self.ln_concepts);
+        self.backlog.qualify(Guarantee::proved(regret, Kind::EverySequence, "expanded Hedge"))
+    }
+
+    fn withdraw(&mut self, _: Decision) {
+        self.backlog.withdraw();
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        Some(self.domain)
     }
 }
 
 impl Staged for ExpandedHedge {
-    fn stage(&mut self, losses: &[f64], drawn: Option<&[f64]>) -> Result<(), Error> {
-        let Weights { totals, walk, marginals } = &self.now;
-        let summary = check_losses(losses, totals.len(), true, self.range)?;
-        let (shift, width) = shift_and_width(self.size, summary.low, summary.high);
-        let step = self.tuner.open(totals.len(), width, 0.0)?;
-        let mut gap = drift(drawn, marginals, losses, shift)?;
-        if step * width > 1e150 {
-            // The exact gap would overflow, and that of a smaller step may be too small.
-            gap += self.size.most() as f64 * width;
-        } else if width > 0.0 && step > 0.0 {
-            let expected: f64 =
-                marginals.iter().zip(losses).map(|(p, loss)| p * (loss - shift)).sum();
-            let exact =
-                expected + walk.ln_moment(&self.trellis, |i| losses[i] - shift, step) / step;
-            gap += exact.min(
-                step * width * width * rivals::expanded_hedge(0.0, self.size.most())?.stability(),
-            );
-        }
-        let totals =
-            totals.iter().zip(losses).map(|(total, loss)| total + (loss - shift)).collect();
-        self.staged = Some(Weights::new(&self.trellis, totals, self.tuner.close(gap)?)?);
+    fn stage(&mut self, losses: &[f64], drawn: Option<&Snapshot>) -> Result<(), Error> {
+        self.staged = None;
+        let range = self.domain.check(losses)?.into();
+        let shift = self.domain.shift(range);
+        let width = self.domain.width(range);
+        let step = self.tuner.open(self.domain.d, width, 0.0)?;
+        let drift = drift(drawn, &self.now.marginals, losses, shift)?;
+        let gap = self.gap(losses, shift, width, step)?;
+        let next_step = self.tuner.close(drift + gap)?;
+        let add_loss = |(total, loss): (&f64, &f64)| total + (loss - shift);
+        let totals = self.now.totals.iter().zip(losses).map(add_loss).collect();
+        self.staged = Some(Weights::new(&self.trellis, totals, next_step)?);
         Ok(())
     }
 
@@ -190,16 +170,51 @@ impl Staged for ExpandedHedge {
     }
 }
 
-impl FullInformation for ExpandedHedge {
-    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
-        stage_and_commit(self, losses)
+impl PlainUpdate for ExpandedHedge {
+    fn loss_domain(&self) -> LossDomain {
+        self.domain
+    }
+
+    fn backlog(&mut self) -> &mut Backlog {
+        &mut self.backlog
+    }
+
+    fn position(&self) -> Option<Vec<f64>> {
+        Some(self.now.marginals.clone())
+    }
+
+    fn learn(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.stage(losses, None)?;
+        self.commit();
+        Ok(())
     }
 }
 
+impl FullInformation for ExpandedHedge {
+    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.plain_update(losses)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    tuner: Ledger,
+    totals: Vec<f64>,
+    backlog: Backlog,
+}
+
 impl Save for ExpandedHedge {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.identity.exchange(archive)?;
-        self.tuner.exchange(archive)?;
-        self.now.exchange(&self.trellis, self.tuner.next_step(), archive)
+    fn state(&self) -> Result<State, Error> {
+        let totals = self.now.totals.clone();
+        self.identity.label(&Learned { tuner: self.tuner.ledger(), totals, backlog: self.backlog })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { tuner, totals, backlog } = self.identity.open(state)?;
+        ensure_summable("the totals", &totals, self.domain.d)?;
+        self.tuner.load(tuner)?;
+        self.now = Weights::new(&self.trellis, totals, self.tuner.next_step())?;
+        self.backlog = backlog.checked()?;
+        Ok(())
     }
 }

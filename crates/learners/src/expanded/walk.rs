@@ -19,24 +19,26 @@ impl Walk {
     /// Weighs each path by e to the sum of `log_weight` over its branches, given with their indices.
     pub(crate) fn new(trellis: &Trellis, log_weight: impl Fn(usize, &Branch) -> f64) -> Self {
         let branches = trellis.branches();
-        let [mut chances, mut logs] = [(); 2].map(|()| vec![0.0; branches.len()]);
+        let mut chances = vec![0.0; branches.len()];
+        let mut logs = vec![0.0; branches.len()];
         let mut ahead = vec![0.0; trellis.last() + 1];
         for node in (0..trellis.last()).rev() {
             let leaving = trellis.leaving(node);
-            leaving
-                .clone()
-                .for_each(|k| logs[k] = log_weight(k, &branches[k]) + ahead[branches[k].head]);
-            let (logs, chances) = (&mut logs[leaving.clone()], &mut chances[leaving]);
+            for k in leaving.clone() {
+                logs[k] = log_weight(k, &branches[k]) + ahead[branches[k].head];
+            }
+            let logs = &mut logs[leaving.clone()];
+            let chances = &mut chances[leaving];
             let top = logs.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-            chances.iter_mut().zip(&*logs).for_each(|(chance, &log)| {
-                *chance = if log == top { 1.0 } else { (log - top).exp() }
-            });
+            for (chance, &log) in chances.iter_mut().zip(&*logs) {
+                *chance = if log == top { 1.0 } else { (log - top).exp() };
+            }
             let sum: f64 = chances.iter().sum();
             let ln_sum = sum.ln();
-            chances
-                .iter_mut()
-                .zip(logs)
-                .for_each(|(chance, log)| (*chance, *log) = (*chance / sum, *log - top - ln_sum));
+            for (chance, log) in chances.iter_mut().zip(logs) {
+                *chance /= sum;
+                *log = *log - top - ln_sum;
+            }
             ahead[node] = top + ln_sum;
         }
         Self { chances, logs, ln_total: ahead[0] }
@@ -62,7 +64,8 @@ impl Walk {
 
     /// The probability of passing each branch.
     fn flow(&self, trellis: &Trellis) -> Vec<f64> {
-        let (mut flow, mut arriving) = (self.chances.clone(), vec![0.0; trellis.last() + 1]);
+        let mut flow = self.chances.clone();
+        let mut arriving = vec![0.0; trellis.last() + 1];
         arriving[0] = 1.0;
         for node in 0..trellis.last() {
             for k in trellis.leaving(node) {
@@ -77,7 +80,9 @@ impl Walk {
     pub(crate) fn marginals(&self, trellis: &Trellis, d: usize) -> Vec<f64> {
         let mut marginals = vec![0.0; d];
         for (branch, flow) in trellis.branches().iter().zip(self.flow(trellis)) {
-            branch.component.into_iter().for_each(|i| marginals[i] += flow);
+            if let Some(i) = branch.component {
+                marginals[i] += flow;
+            }
         }
         marginals
     }
@@ -89,7 +94,8 @@ impl Walk {
 
         // For each node, the probability of reaching it with each component already taken.
         let mut taken: Vec<Vec<f64>> = vec![Vec::new(); trellis.last() + 1];
-        let (mut ordered, flow) = (vec![0.0; d * d], self.flow(trellis));
+        let mut ordered = vec![0.0; d * d];
+        let flow = self.flow(trellis);
         for node in 0..trellis.last() {
             let before = std::mem::take(&mut taken[node]);
             for k in trellis.leaving(node) {
@@ -108,7 +114,8 @@ impl Walk {
     }
 
     pub(crate) fn sample(&self, trellis: &Trellis, rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
-        let (mut concept, mut node) = (Vec::new(), 0);
+        let mut concept = Vec::new();
+        let mut node = 0;
         while node < trellis.last() {
             let branch =
                 draw(trellis.leaving(node).map(|k| (self.chances[k], trellis.branches()[k])), rng);

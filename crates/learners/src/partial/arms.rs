@@ -1,4 +1,4 @@
-use bregman::vector::{self, Summary};
+use bregman::vector::Summary;
 use rand::{Rng, RngExt};
 
 use crate::Error;
@@ -44,20 +44,20 @@ impl Arms {
     /// base does not suit the weights.
     pub(super) fn rebuild(&mut self, step: f64, base: Option<f64>) -> bool {
         let leaves = &mut self.levels[0].as_flattened_mut()[..self.prior.len()];
-        leaves
-            .iter_mut()
-            .zip(self.prior.iter().zip(&self.totals))
-            .for_each(|(leaf, (prior, total))| *leaf = prior - step * total);
-        (self.step, self.base) = (step, base.unwrap_or_else(|| Summary::of(leaves).high));
+        for (leaf, (prior, total)) in leaves.iter_mut().zip(self.prior.iter().zip(&self.totals)) {
+            *leaf = prior - step * total;
+        }
+        self.step = step;
+        self.base = base.unwrap_or_else(|| Summary::of(leaves).high);
         // Not the vector function: a leaf must get the same bits here as from a single change.
-        leaves.iter_mut().for_each(|leaf| *leaf = (*leaf - self.base).exp());
+        for leaf in leaves {
+            *leaf = (*leaf - self.base).exp();
+        }
         for level in 1..self.levels.len() {
             let (below, above) = self.levels.split_at_mut(level);
-            above[0]
-                .as_flattened_mut()
-                .iter_mut()
-                .zip(&below[level - 1])
-                .for_each(|(sum, block)| *sum = add_up(block));
+            for (sum, block) in above[0].as_flattened_mut().iter_mut().zip(&below[level - 1]) {
+                *sum = add_up(block);
+            }
         }
         self.sum = self.levels.last().map_or(0.0, |top| add_up(&top[0]));
         (1e-100..1e100).contains(&self.sum)
@@ -71,14 +71,17 @@ impl Arms {
         }
         self.totals[arm] += loss;
         if step == self.step {
-            let (mut index, mut sum) =
-                (arm, (self.prior[arm] - step * self.totals[arm] - self.base).exp());
+            let mut index = arm;
+            let mut sum = (self.prior[arm] - step * self.totals[arm] - self.base).exp();
             for level in &mut self.levels {
-                let (block, k) = (&mut level[index / FAN], index % FAN);
+                let block = &mut level[index / FAN];
+                let k = index % FAN;
                 // The same sums as `add_up`, arranged so that only three wait for the new value.
                 let pair = |k: usize| block[k % FAN] + block[(k ^ 1) % FAN];
                 let parent = ((sum + block[k ^ 1]) + pair(k ^ 2)) + (pair(k ^ 4) + pair(k ^ 6));
-                (block[k], sum, index) = (sum, parent, index / FAN);
+                block[k] = sum;
+                sum = parent;
+                index /= FAN;
             }
             self.sum = sum;
         }
@@ -92,32 +95,32 @@ impl Arms {
         self.levels[0][arm / FAN][arm % FAN] / self.sum
     }
 
-    /// Adds `share` times each arm's probability to `sum`.
-    pub(super) fn add_probabilities(&self, share: f64, sum: &mut [f64]) {
-        vector::add_scaled(
-            sum,
-            share / self.sum,
-            &self.levels[0].as_flattened()[..self.prior.len()],
-        );
+    pub(super) fn probabilities(&self) -> Vec<f64> {
+        let leaves = &self.levels[0].as_flattened()[..self.prior.len()];
+        let factor = self.sum.recip();
+        leaves.iter().map(|leaf| leaf * factor).collect()
     }
 
     #[inline]
     pub(super) fn draw(&self, rng: &mut dyn Rng) -> Result<usize, Error> {
         // Rounding can carry a draw past the last arm with weight, about once in 1e15 times.
         for _ in 0..100 {
-            let (mut rest, mut index) = (rng.random::<f64>() * self.sum, 0);
+            let mut rest = rng.random::<f64>() * self.sum;
+            let mut index = 0;
             for level in self.levels.iter().rev() {
                 let [a, b, c, d, e, f, g, _] = level.get(index).unwrap_or(&[0.0; FAN]);
-                let (two, four) = (a + b, (a + b) + (c + d));
+                let two = a + b;
+                let four = two + (c + d);
                 let six = four + (e + f);
                 let starts = [0.0, *a, two, two + c, four, four + e, six, six + g];
                 let child = starts[1..].iter().filter(|&&start| start <= rest).count();
-                (rest, index) = (rest - starts[child], index * FAN + child);
+                rest -= starts[child];
+                index = index * FAN + child;
             }
             if rest < *self.levels[0].as_flattened().get(index).unwrap_or(&0.0) {
                 return Ok(index);
             }
         }
-        Err(Error::Unsupported("the generator gives nothing but its largest value"))
+        Err(Error::StuckGenerator)
     }
 }

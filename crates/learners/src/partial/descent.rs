@@ -3,29 +3,40 @@ use std::borrow::Cow;
 use bounds::bandit;
 use bregman::{Entropy, Separable, Tsallis};
 use decompose::Decompose;
-use polytopes::{Project, Size};
+use polytopes::{Polytope, Project, Size};
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
 use super::estimator::{Estimator, ImportanceWeights};
-use super::{Core, Intake};
+use super::{EstimateDescent, FeedbackLog, Observer, Report, Strategy};
 use crate::options::Extra;
-use crate::{
-    Archive, Decision, Error, Guarantee, Kind, Learner, Options, Refused, Save, SemiBandit, Step,
-};
+use crate::save::ensure;
+use crate::{Decision, Error, Guarantee, Kind, Options, Save, State, Step};
 
 /// Online stochastic mirror descent: the lazy form, run on importance-weighted estimates.
 ///
-/// [`exp3`], [`exp3_ix`] and [`tsallis`] build one. All need the losses' range, which must start at 0
-/// or above unless all concepts have one size. Feedback may come in any order and always uses the
-/// probabilities of the draw, but the theorems assume no delay, and the guarantee says so if any came.
+/// [`exp3`], [`exp3_ix`] and [`tsallis`] build one. A late loss is divided by the greater of its
+/// component's weights at the draw and now. Exp3 and Tsallis add what that leaves out to their bound,
+/// which then holds if the delays do not depend on the draws.
+pub type SemiBanditDescent<R, P> = Observer<Descent<R, P>>;
+
 #[derive(Clone, Debug)]
-pub struct SemiBanditDescent<R, P> {
-    core: Core<R, P>,
-    intake: Intake,
+pub struct Descent<R, P> {
+    descent: EstimateDescent<R, P>,
     estimator: ImportanceWeights,
     estimate: Vec<(usize, f64)>,
-    /// For Exp3-IX, the horizon and the chance of failure.
-    confidence: Option<(u64, f64)>,
+    /// What late decisions lost on components whose weight had fallen since. None if some were learned
+    /// from in format 1, which did not keep this.
+    drift: Option<f64>,
+    /// For Exp3-IX, the bound that replaces the usual one.
+    planned: Option<PlannedBound>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct PlannedBound {
+    horizon: u64,
+    regret: f64,
+    chance: f64,
 }
 
 /// Component Hedge on estimates; on arms, Exp3. Its expected regret is at most 2√(BdT) with no
@@ -53,8 +64,7 @@ pub fn exp3<P: Decompose + Project<Entropy>>(
     polytope: P,
     options: Options,
 ) -> Result<SemiBanditDescent<Entropy, P>, Error> {
-    let intake = Intake::new("exp3", &polytope, &options, &[Extra::Prior])?;
-    SemiBanditDescent::new(Entropy, polytope, intake, &options)
+    SemiBanditDescent::named("exp3", Entropy, polytope, &options)
 }
 
 /// Mirror descent with the ½-Tsallis regularizer on estimates; on arms, Tsallis-INF. Its expected
@@ -79,8 +89,7 @@ pub fn tsallis<P: Decompose + Project<Tsallis>>(
     polytope: P,
     options: Options,
 ) -> Result<SemiBanditDescent<Tsallis, P>, Error> {
-    let intake = Intake::new("tsallis", &polytope, &options, &[Extra::Prior])?;
-    SemiBanditDescent::new(Tsallis, polytope, intake, &options)
+    SemiBanditDescent::named("tsallis", Tsallis, polytope, &options)
 }
 
 /// Exp3-IX on arms, whose *realized* regret is within its bound with probability 1 − `delta`. It needs
@@ -104,89 +113,127 @@ pub fn exp3_ix<P: Decompose + Project<Entropy>>(
     delta: f64,
     options: Options,
 ) -> Result<SemiBanditDescent<Entropy, P>, Error> {
-    let (Step::Horizon(rounds), Size::Exactly(1)) = (options.step, arms.size()) else {
-        return Err(Error::Unsupported(
+    let (Step::Horizon(horizon), Size::Exactly(1)) = (options.step, arms.size()) else {
+        return Err(Error::StepRule(
             "exp3-ix needs a horizon, and concepts of one component; exp3 needs neither",
         ));
     };
-    let intake = Intake::new("exp3-ix", &arms, &options, &[])?;
-    let step = bandit::exp3_ix(intake.d, rounds, delta)?.step;
-    let options = options.step(Step::Fixed(step / intake.scale));
-    let learner = SemiBanditDescent::new(Entropy, arms, intake, &options)?;
-    Ok(SemiBanditDescent {
-        estimator: ImportanceWeights::implicit(step / 2.0)?,
-        confidence: Some((rounds, delta)),
-        ..learner
-    })
+    options.allow_only(&[Extra::Step, Extra::Clamp, Extra::Confidence])?;
+    let log = FeedbackLog::new("exp3-ix", &arms, &options)?;
+    let tuning = bandit::exp3_ix(log.domain.d, horizon, delta)?;
+    let options = options.step(Step::Fixed(tuning.step / log.scale));
+    let strategy = Descent {
+        estimator: ImportanceWeights::implicit(tuning.step / 2.0)?,
+        planned: Some(PlannedBound {
+            horizon,
+            regret: tuning.regret * log.scale,
+            chance: 1.0 - delta,
+        }),
+        ..Descent::new(Entropy, arms, &options, &log)?
+    };
+    Observer::with(strategy, log, &options)
 }
 
 impl<R: Separable, P: Decompose + Project<R>> SemiBanditDescent<R, P> {
-    fn new(regularizer: R, polytope: P, intake: Intake, options: &Options) -> Result<Self, Error> {
-        let core = Core::new(regularizer, polytope, options, intake.scale, 1.0)?;
-        Ok(Self {
-            core,
-            intake,
-            estimator: ImportanceWeights::default(),
-            estimate: Vec::new(),
-            confidence: None,
-        })
+    fn named(
+        name: &'static str,
+        regularizer: R,
+        polytope: P,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        options.allow_only(&[Extra::Step, Extra::Prior, Extra::Clamp, Extra::Confidence])?;
+        let log = FeedbackLog::new(name, &polytope, options)?;
+        Self::with(Descent::new(regularizer, polytope, options, &log)?, log, options)
     }
 }
 
-impl<R: Separable, P: Decompose + Project<R>> Learner for SemiBanditDescent<R, P> {
+impl<R: Separable, P: Decompose + Project<R>> Descent<R, P> {
+    fn new(
+        regularizer: R,
+        polytope: P,
+        options: &Options,
+        log: &FeedbackLog,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            descent: EstimateDescent::new(regularizer, polytope, options, log, 1.0)?,
+            estimator: ImportanceWeights::default(),
+            estimate: Vec::new(),
+            drift: Some(0.0),
+            planned: None,
+        })
+    }
+
+    /// Shrinks the estimates of a late `report` where a weight has risen since the draw, and returns
+    /// the drift where one has fallen.
+    fn allow_for_delay(&mut self, report: &Report<'_>) -> Result<f64, Error> {
+        let weights_then = report.decision.divisors()?;
+        let mut drift = 0.0;
+        for (k, (component, estimate)) in self.estimate.iter_mut().enumerate() {
+            let growth = self.descent.weight(*component) / weights_then[k];
+            if growth > 1.0 {
+                *estimate /= growth;
+            } else {
+                drift += report.losses[k] * (1.0 - growth);
+            }
+        }
+        Ok(drift)
+    }
+}
+
+impl<R: Separable, P: Decompose + Project<R>> Strategy for Descent<R, P> {
+    fn polytope(&self) -> &dyn Polytope {
+        self.descent.polytope()
+    }
+
     #[inline]
-    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        let mut decision = self.intake.stamp(self.core.decide(rng)?);
-        decision.divisors =
-            self.core.flow().map(|flow| decision.components().iter().map(|&i| flow[i]).collect());
-        Ok(decision)
+    fn draw(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        self.descent.draw(rng)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        self.core.marginals()
+        self.descent.marginals()
     }
 
-    fn guarantee(&self) -> Guarantee {
-        let Some((rounds, delta)) = self.confidence else {
-            return self.intake.qualify(self.core.guarantee());
-        };
-        match bandit::exp3_ix(self.intake.d, rounds, delta) {
-            Ok(tuning) if self.intake.rounds <= rounds => {
-                let kind = Kind::WithProbability(1.0 - delta);
-                self.intake.qualify(Guarantee::proved(
-                    tuning.regret * self.intake.scale,
-                    kind,
-                    "Exp3-IX",
-                ))
+    #[inline]
+    fn learn(&mut self, report: &Report<'_>) -> Result<(), Error> {
+        self.estimate.clear();
+        self.estimator.estimate(report.decision, report.losses, &mut self.estimate)?;
+        let drift = if report.is_late { self.allow_for_delay(report)? } else { 0.0 };
+        self.descent.learn(&self.estimate)?;
+        self.drift = self.drift.map(|sum| sum + drift);
+        Ok(())
+    }
+
+    fn guarantee(&self, rounds: u64) -> Guarantee {
+        match self.planned {
+            None => self.descent.guarantee(),
+            Some(PlannedBound { horizon, regret, chance }) if rounds <= horizon => {
+                Guarantee::proved(regret, Kind::WithProbability(chance), "Exp3-IX")
             }
-            _ => Guarantee::Unproved("the run is past its horizon"),
+            Some(_) => Guarantee::Unproved("the run is past its horizon"),
         }
     }
-}
 
-impl<R: Separable, P: Decompose + Project<R>> SemiBandit for SemiBanditDescent<R, P> {
-    #[inline]
-    fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
-        decision.settle(|decision| {
-            self.intake.read(decision, 0, losses)?;
-            self.estimate.clear();
-            self.estimator.estimate(decision, &self.intake.losses, &mut self.estimate)?;
-            self.core.stage(&self.estimate)?;
-            self.core.commit();
-            self.intake.record(decision);
-            Ok(())
-        })
-    }
-
-    fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
-        let worst = self.intake.worst(&decision);
-        self.observe(decision, &worst)
+    fn delay_cost(&self) -> Option<f64> {
+        self.drift.filter(|_| self.planned.is_none())
     }
 }
 
-impl<R: Separable, P: Project<R>> Save for SemiBanditDescent<R, P> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.intake.exchange(archive)?;
-        self.core.exchange(archive)
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    descent: State,
+    drift: Option<f64>,
+}
+
+impl<R: Separable, P: Project<R>> Save for Descent<R, P> {
+    fn state(&self) -> Result<State, Error> {
+        State::of(&Learned { descent: self.descent.state()?, drift: self.drift })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { descent, drift } = state.read()?;
+        ensure("the drift", drift.is_none_or(|drift| drift >= 0.0))?;
+        self.drift = drift;
+        self.descent.load(&descent)
     }
 }

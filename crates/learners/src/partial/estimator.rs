@@ -5,7 +5,7 @@ use crate::{Decision, Error};
 
 /// Turns what was seen of a decision's loss into an estimate of every component's loss.
 ///
-/// Feed the estimates to any full-information learner, and it learns from partial feedback.
+/// [`Estimated`](crate::Estimated) feeds the estimates to any full-information learner.
 pub trait Estimator {
     /// The chosen components' losses, or their total.
     type Seen: ?Sized;
@@ -106,7 +106,8 @@ impl<F: FnMut() -> Result<Vec<usize>, Error>> Estimator for GeometricResampling<
         estimate: &mut Vec<(usize, f64)>,
     ) -> Result<(), Error> {
         check_seen(decision, seen)?;
-        let (chosen, mut counts) = (decision.components(), vec![1.0; seen.len()]);
+        let chosen = decision.components();
+        let mut counts = vec![1.0; seen.len()];
         let mut missing: Vec<usize> = (0..chosen.len()).collect();
         for _ in 1..self.cap {
             if missing.is_empty() {
@@ -115,7 +116,9 @@ impl<F: FnMut() -> Result<Vec<usize>, Error>> Estimator for GeometricResampling<
             let mut concept = (self.redraw)()?;
             concept.sort_unstable();
             missing.retain(|&k| concept.binary_search(&chosen[k]).is_err());
-            missing.iter().for_each(|&k| counts[k] += 1.0);
+            for &k in &missing {
+                counts[k] += 1.0;
+            }
         }
         estimate.extend((0..chosen.len()).map(|k| (chosen[k], counts[k] * seen[k])));
         Ok(())

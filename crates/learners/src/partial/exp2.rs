@@ -5,15 +5,19 @@ use bounds::{Tradeoff, bandit};
 use bregman::nalgebra::DMatrix;
 use decompose::Trellis;
 use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
 
 use super::estimator::LeastSquares;
-use super::{Exploration, Explore, Intake};
+use super::log::{Counts, FeedbackLog, Reading};
+use super::{Exploration, Explore};
+use crate::decision::Draw;
 use crate::error::require;
 use crate::expanded::{Walk, Weights};
-use crate::tuner::{Rule, Tuner};
-use crate::{
-    Archive, Bandit, Decision, Error, Guarantee, Kind, Learner, Options, Refused, Save, Step,
-};
+use crate::options::Extra;
+use crate::save::ensure_summable;
+use crate::tuner::{Ledger, Rule, Tuner};
+use crate::{Bandit, Decision, Error, Guarantee, Kind, Learner, LossDomain, Options, Refused};
+use crate::{Save, State, Step};
 
 /// The most components that [`Exp2`] takes. A round at this size takes seconds.
 const MAX_COMPONENTS: usize = 2048;
@@ -55,7 +59,7 @@ struct Design {
 #[derive(Clone, Debug)]
 pub struct Exp2 {
     design: Arc<Design>,
-    intake: Intake,
+    log: FeedbackLog,
     tradeoff: Tradeoff,
     tuner: Tuner,
     weights: Weights,
@@ -64,8 +68,11 @@ pub struct Exp2 {
 impl Exp2 {
     /// Starts uniform over the concepts.
     pub fn new(polytope: &impl Explore, options: Options) -> Result<Self, Error> {
-        let intake = Intake::new("exp2", polytope, &options, &[])?;
-        let (d, m, scale) = (intake.d, intake.size.most(), intake.scale);
+        options.allow_only(&[Extra::Step, Extra::Clamp])?;
+        let log = FeedbackLog::new("exp2", polytope, &options)?;
+        let FeedbackLog { domain, scale, .. } = log;
+        let d = domain.d;
+        let m = domain.size.most();
         require(
             d <= MAX_COMPONENTS,
             "the number of components",
@@ -75,10 +82,8 @@ impl Exp2 {
         let trellis = polytope.trellis()?;
         let Exploration { log_weights, leverage } = polytope.exploration(&trellis)?;
         bregman::vector::Summary::of_finite(&log_weights, trellis.branches().len())?;
-        let (walk, weights) = (
-            Walk::new(&trellis, |k, _| log_weights[k]),
-            Weights::new(&trellis, vec![0.0; d], 0.0)?,
-        );
+        let walk = Walk::new(&trellis, |k, _| log_weights[k]);
+        let weights = Weights::new(&trellis, vec![0.0; d], 0.0)?;
         let second_moments = walk.second_moments(&trellis, d);
         let tradeoff = bandit::exp2(
             weights.walk.ln_total,
@@ -108,7 +113,7 @@ impl Exp2 {
             second_moments,
             share_per_step,
         };
-        Ok(Self { design: Arc::new(design), intake, tradeoff, tuner, weights })
+        Ok(Self { design: Arc::new(design), log, tradeoff, tuner, weights })
     }
 
     fn exploring(&self) -> f64 {
@@ -123,23 +128,44 @@ impl Exp2 {
             .map(|(learned, exploring)| (1.0 - share) * learned + share * exploring)
             .collect()
     }
+
+    /// Learns from the shifted `total` of a decision that the log has checked.
+    fn learn(&mut self, decision: &Decision, total: f64, reading: Reading) -> Result<(), Error> {
+        let FeedbackLog { domain, scale, .. } = self.log;
+        let direction = match decision.draw.as_deref() {
+            Some(Draw::Direction(direction) | Draw::Format1(direction))
+                if direction.len() == domain.d =>
+            {
+                direction
+            }
+            _ => return Err(Error::ForeignDecision),
+        };
+        let step = self.tuner.open(domain.d, scale, 0.0)?;
+        let step = self.tuner.close(step * scale * scale * self.tradeoff.stability())?;
+        let add_estimate = |(sum, along): (&f64, &f64)| sum + total * along;
+        let totals = self.weights.totals.iter().zip(direction).map(add_estimate).collect();
+        self.weights = Weights::new(&self.design.trellis, totals, step)?;
+        self.tuner.commit();
+        self.log.record(decision, reading);
+        Ok(())
+    }
 }
 
 impl Learner for Exp2 {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         let Design { trellis, walk, marginals, second_moments, .. } = &*self.design;
         let walk = if rng.random::<f64>() < self.exploring() { walk } else { &self.weights.walk };
-        let decision = Decision::new(
+        let mut decision = Decision::new(
             walk.sample(trellis, rng)?,
             &self.mix(&self.weights.marginals, marginals),
         )?;
-        let mut decision = self.intake.stamp(decision);
         // The estimate is the total times a vector that is known now.
         let share = self.exploring();
-        let learned = self.weights.walk.second_moments(trellis, self.intake.d);
+        let learned = self.weights.walk.second_moments(trellis, self.log.domain.d);
         let second_moments = (1.0 - share) * learned + share * second_moments;
-        decision.notes = LeastSquares::new(&second_moments)?.solve(decision.components());
-        Ok(decision)
+        let direction = LeastSquares::new(&second_moments)?.solve(decision.components());
+        decision.draw = Some(Box::new(Draw::Direction(direction)));
+        Ok(self.log.issue(decision))
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -147,44 +173,58 @@ impl Learner for Exp2 {
     }
 
     fn guarantee(&self) -> Guarantee {
-        self.intake.qualify(Guarantee::proved(
-            self.tuner.regret(self.tradeoff.radius()),
-            Kind::InExpectation,
-            "EXP2",
-        ))
+        let regret = self.tuner.regret(self.tradeoff.radius());
+        self.log.qualify(Guarantee::proved(regret, Kind::InExpectation, "EXP2"), None)
+    }
+
+    fn withdraw(&mut self, decision: Decision) {
+        self.log.withdraw(&decision);
+    }
+
+    fn domain(&self) -> Option<LossDomain> {
+        Some(self.log.domain)
     }
 }
 
 impl Bandit for Exp2 {
     fn observe(&mut self, decision: Decision, total: f64) -> Result<(), Refused> {
         decision.settle(|decision| {
-            let (d, scale) = (self.intake.d, self.intake.scale);
-            let total = self.intake.read_total(decision, d, total)?;
-            let step = self.tuner.open(d, scale, 0.0)?;
-            let step = self.tuner.close(step * scale * scale * self.tradeoff.stability())?;
-            let totals = self
-                .weights
-                .totals
-                .iter()
-                .zip(&decision.notes)
-                .map(|(sum, note)| sum + total * note);
-            self.weights = Weights::new(&self.design.trellis, totals.collect(), step)?;
-            self.tuner.commit();
-            self.intake.record(decision);
-            Ok(())
+            let (total, reading) = self.log.read_total(decision, total)?;
+            self.learn(decision, total, reading)
         })
     }
 
     fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
-        let worst = self.intake.worst(&decision).iter().sum();
-        self.observe(decision, worst)
+        decision.settle(|decision| {
+            self.log.check(decision)?;
+            let worst = decision.components().len() as f64 * self.log.scale;
+            self.learn(decision, worst, Reading::of_failure(decision))
+        })
     }
 }
 
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    counts: Counts,
+    tuner: Ledger,
+    totals: Vec<f64>,
+}
+
 impl Save for Exp2 {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.intake.exchange(archive)?;
-        self.tuner.exchange(archive)?;
-        self.weights.exchange(&self.design.trellis, self.tuner.next_step(), archive)
+    fn state(&self) -> Result<State, Error> {
+        self.log.identity.label(&Learned {
+            counts: self.log.counts,
+            tuner: self.tuner.ledger(),
+            totals: self.weights.totals.clone(),
+        })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { counts, tuner, totals } = self.log.identity.open(state)?;
+        ensure_summable("the totals", &totals, self.log.domain.d)?;
+        self.log.load(counts)?;
+        self.tuner.load(tuner)?;
+        self.weights = Weights::new(&self.design.trellis, totals, self.tuner.next_step())?;
+        Ok(())
     }
 }

@@ -41,7 +41,8 @@ impl Explore for MSet {
     fn exploration(&self, trellis: &Trellis) -> Result<Exploration, Error> {
         let log_weights = vec![0.0; trellis.branches().len()];
         let estimator = least_squares(trellis, self.dimension(), &log_weights)?;
-        let (items, m): (Vec<usize>, _) = ((0..self.dimension()).collect(), self.size().most());
+        let items: Vec<usize> = (0..self.dimension()).collect();
+        let m = self.size().most();
         let fewest = if self.size() == polytopes::Size::Exactly(m) { m } else { 1 };
         let leverage =
             (fewest..=m).map(|size| estimator.leverage(&items[..size])).fold(0.0, f64::max);
@@ -64,10 +65,9 @@ impl Explore for Explicit {
             if leverage <= 1.05 * estimator.rank() as f64 || passes_left == 0 {
                 return Ok(Exploration { log_weights, leverage });
             }
-            log_weights
-                .iter_mut()
-                .zip(leverages)
-                .for_each(|(log, leverage)| *log += leverage.max(1e-9).ln());
+            for (log_weight, leverage) in log_weights.iter_mut().zip(leverages) {
+                *log_weight += leverage.max(1e-9).ln();
+            }
         }
     }
 }
@@ -85,10 +85,12 @@ impl<P: Explore> Explore for ByOracle<P> {
 #[cfg(feature = "paths")]
 impl Explore for polytopes::Paths {
     fn exploration(&self, trellis: &Trellis) -> Result<Exploration, Error> {
-        let (network, d) = (self.network(), self.dimension());
+        let network = self.network();
+        let d = self.dimension();
         let rank = (trellis.branches().len() + 1 - trellis.last()) as f64;
         let mut flow = Walk::new(trellis, |_, _| 0.0).marginals(trellis, d);
-        let (mut cost, mut log_weights) = (vec![0.0; d], vec![0.0; trellis.branches().len()]);
+        let mut cost = vec![0.0; d];
+        let mut log_weights = vec![0.0; trellis.branches().len()];
         let mut steps_left = 200 * d;
         loop {
             steps_left -= 1;
@@ -96,8 +98,8 @@ impl Explore for polytopes::Paths {
                 let of = |link: &polytopes::paths::Link| flow[link.edge].max(1e-200);
                 let through: f64 = network.leaving(node).iter().map(of).sum();
                 for (k, link) in trellis.leaving(node).zip(network.leaving(node)) {
-                    (cost[link.edge], log_weights[k]) =
-                        (1.0 / through - 1.0 / of(link), of(link) / through);
+                    cost[link.edge] = 1.0 / through - 1.0 / of(link);
+                    log_weights[k] = of(link) / through;
                 }
             }
             let path = self.argmin(&cost)?;
@@ -107,8 +109,12 @@ impl Explore for polytopes::Paths {
                 return Ok(Exploration { log_weights, leverage });
             }
             let moved = (leverage / rank - 1.0) / (leverage - 1.0);
-            flow.iter_mut().for_each(|flow| *flow *= 1.0 - moved);
-            path.iter().for_each(|&edge| flow[edge] += moved);
+            for flow in &mut flow {
+                *flow *= 1.0 - moved;
+            }
+            for &edge in &path {
+                flow[edge] += moved;
+            }
         }
     }
 }

@@ -3,10 +3,11 @@ use std::borrow::Cow;
 use polytopes::Polytope;
 use rand::Rng;
 
-use super::{Guesser, Intake, Memory};
-use crate::{
-    Archive, Decision, Error, Guarantee, Learner, Options, Refused, Save, SemiBandit, Step,
-};
+use super::{FeedbackLog, Observer, Report, Strategy};
+use crate::forecast::{Follower, Recall};
+use crate::leader::NO_GUARANTEE;
+use crate::options::Extra;
+use crate::{Decision, Error, Guarantee, Options, Save, Seen, State};
 
 /// The leader under semi-bandit feedback: play the concept whose components have had the least mean
 /// loss when they were seen, and try the unseen ones first.
@@ -23,59 +24,58 @@ use crate::{
 /// assert_eq!(*learner.marginals().unwrap(), [0.0, 1.0]);
 /// # Ok::<(), learners::Error>(())
 /// ```
+pub type SemiBanditLeader<P> = Observer<Greedy<P>>;
+
 #[derive(Clone, Debug)]
-pub struct SemiBanditLeader<P> {
-    intake: Intake,
-    guesser: Guesser<P>,
+pub struct Greedy<P> {
+    polytope: P,
+    follower: Follower,
 }
 
 impl<P: Polytope> SemiBanditLeader<P> {
     /// A leader that has seen nothing. It needs the losses' range, and has no step.
     pub fn new(polytope: P, options: Options) -> Result<Self, Error> {
-        if options.step != Step::default() {
-            return Err(Error::Unsupported("the leader has no step"));
-        }
-        Ok(Self {
-            intake: Intake::new("semi-bandit leader", &polytope, &options, &[])?,
-            guesser: Guesser::new(polytope, Memory::Average(0.0))?,
-        })
+        options.allow_only(&[Extra::Clamp, Extra::Confidence])?;
+        let log = FeedbackLog::new("semi-bandit leader", &polytope, &options)?;
+        let follower = Follower::new(Recall::average(log.domain.d, 0.0));
+        follower.concept(&polytope)?;
+        Self::with(Greedy { polytope, follower }, log, &options)
     }
 }
 
-impl<P: Polytope> Learner for SemiBanditLeader<P> {
-    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        Ok(self.intake.stamp(self.guesser.choice.decide(rng)?))
+impl<P: Polytope> Strategy for Greedy<P> {
+    fn polytope(&self) -> &dyn Polytope {
+        &self.polytope
+    }
+
+    fn draw(&mut self, _: &mut dyn Rng) -> Result<Decision, Error> {
+        Ok(Decision::certain(self.follower.concept(&self.polytope)?))
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        self.guesser.choice.marginals()
+        let mut marginals = vec![0.0; self.polytope.dimension()];
+        for &i in self.follower.concept(&self.polytope).ok()? {
+            marginals[i] = 1.0;
+        }
+        Some(marginals.into())
     }
 
-    fn guarantee(&self) -> Guarantee {
-        self.guesser.choice.guarantee()
-    }
-}
-
-impl<P: Polytope> SemiBandit for SemiBanditLeader<P> {
-    fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
-        decision.settle(|decision| {
-            self.intake.read(decision, 0, losses)?;
-            self.guesser.stage(decision.components(), &self.intake.losses)?;
-            self.guesser.commit();
-            self.intake.record(decision);
-            Ok(())
-        })
+    fn learn(&mut self, report: &Report<'_>) -> Result<(), Error> {
+        self.follower.observe(Seen::some(report.decision.components(), report.losses));
+        Ok(())
     }
 
-    fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
-        let worst = self.intake.worst(&decision);
-        self.observe(decision, &worst)
+    fn guarantee(&self, _: u64) -> Guarantee {
+        NO_GUARANTEE
     }
 }
 
-impl<P: Polytope> Save for SemiBanditLeader<P> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.intake.exchange(archive)?;
-        self.guesser.exchange(archive)
+impl<P> Save for Greedy<P> {
+    fn state(&self) -> Result<State, Error> {
+        self.follower.state()
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        self.follower.load(state)
     }
 }

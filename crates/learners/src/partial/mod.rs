@@ -1,25 +1,29 @@
 //! Learning from the chosen components' losses alone, or from their total.
 
 mod arms;
-mod core;
 mod descent;
+mod estimate_descent;
+mod estimated;
 pub(crate) mod estimator;
 #[cfg(feature = "matrices")]
 mod exp2;
 #[cfg(feature = "matrices")]
 mod explore;
-mod intake;
 mod leader;
-mod memory;
+mod log;
+mod observer;
 mod resampled;
+mod seen;
 
-pub(crate) use self::core::Core;
 pub use self::descent::{SemiBanditDescent, exp3, exp3_ix, tsallis};
+pub(crate) use self::estimate_descent::EstimateDescent;
+pub use self::estimated::Estimated;
 #[cfg(feature = "matrices")]
 pub use self::exp2::Exp2;
 #[cfg(feature = "matrices")]
 pub use self::explore::{Exploration, Explore};
-pub(crate) use self::intake::Intake;
 pub use self::leader::SemiBanditLeader;
-pub(crate) use self::memory::{Guesser, Memory};
+pub(crate) use self::log::FeedbackLog;
+pub use self::observer::Observer;
+pub(crate) use self::observer::{Report, Strategy};
 pub use self::resampled::ResampledLeader;

@@ -3,14 +3,15 @@ use std::borrow::Cow;
 use bounds::{Tradeoff, bandit};
 use polytopes::Polytope;
 use rand::Rng;
+use serde::{Deserialize, Serialize};
 
-use super::Intake;
 use super::estimator::{Estimator, GeometricResampling, ImportanceWeights};
-use crate::error::require;
-use crate::tuner::{Rule, Tuner, check_finite};
-use crate::{
-    Archive, Decision, Error, Guarantee, Kind, Learner, Noise, Options, Refused, Save, SemiBandit,
-};
+use super::{FeedbackLog, Observer, Report, Strategy};
+use crate::error::{check_finite, require};
+use crate::options::Extra;
+use crate::save::{ensure, ensure_non_negative};
+use crate::tuner::{Ledger, Rule, Tuner};
+use crate::{Decision, Error, Guarantee, Kind, Noise, Options, Save, State};
 
 /// The perturbed leader under semi-bandit feedback, for polytopes that have only an oracle.
 ///
@@ -36,10 +37,12 @@ use crate::{
 /// assert!(total < 50.0);
 /// # Ok::<(), learners::Error>(())
 /// ```
+pub type ResampledLeader<P> = Observer<Resampling<P>>;
+
 #[derive(Clone, Debug)]
-pub struct ResampledLeader<P> {
+pub struct Resampling<P> {
     polytope: P,
-    intake: Intake,
+    scale: f64,
     tradeoff: Tradeoff,
     tuner: Tuner,
     totals: Vec<f64>,
@@ -49,33 +52,41 @@ impl<P: Polytope> ResampledLeader<P> {
     /// A leader that has seen nothing.
     pub fn new(polytope: P, options: Options) -> Result<Self, Error> {
         if !polytope.is_hull() {
-            return Err(Error::Unsupported(
+            return Err(Error::Cycles(
                 "resampling needs negative costs, which a graph with cycles does not take: use exp3",
             ));
         }
-        let intake = Intake::new("resampled leader", &polytope, &options, &[])?;
-        let m = intake.size.most();
+        options.allow_only(&[Extra::Step, Extra::Clamp, Extra::Confidence])?;
+        let log = FeedbackLog::new("resampled leader", &polytope, &options)?;
+        let FeedbackLog { domain, scale, .. } = log;
+        let m = domain.size.most();
         let tradeoff =
-            if m > 0 { bandit::resampling(intake.d, m)? } else { Tradeoff::new(0.0, 0.0)? };
-        let tuner = Tuner::new(Rule::scheduled(options.step, Ok((tradeoff, intake.scale)))?)?;
-        let step = tuner.next_step() * intake.scale;
+            if m > 0 { bandit::resampling(domain.d, m)? } else { Tradeoff::new(0.0, 0.0)? };
+        let tuner = Tuner::new(Rule::scheduled(options.step, Ok((tradeoff, scale)))?)?;
+        let step = tuner.next_step() * scale;
         require(
             m == 0 || step >= 1e-9,
             "the step times the range",
             step,
             "at least 1e-9, to limit the redraws",
         )?;
-        Ok(Self { polytope, tradeoff, tuner, totals: vec![0.0; intake.d], intake })
+        let totals = vec![0.0; domain.d];
+        Self::with(Resampling { polytope, scale, tradeoff, tuner, totals }, log, &options)
     }
 }
 
-impl<P: Polytope> Learner for ResampledLeader<P> {
-    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+impl<P: Polytope> Strategy for Resampling<P> {
+    fn polytope(&self) -> &dyn Polytope {
+        &self.polytope
+    }
+
+    fn draw(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         let step = self.tuner.next_step();
         let mut redraw = || Noise::Exponential.leader(&self.polytope, &self.totals, step, rng);
-        let mut decision = self.intake.stamp(Decision::without_probabilities(redraw()?));
-        let cap = bandit::resampling_cap(self.intake.size.most(), step * self.intake.scale);
-        let (ones, mut counts) = (vec![1.0; decision.components().len()], Vec::new());
+        let mut decision = Decision::without_probabilities(redraw()?);
+        let cap = bandit::resampling_cap(self.polytope.size().most(), step * self.scale);
+        let ones = vec![1.0; decision.components().len()];
+        let mut counts = Vec::new();
         GeometricResampling { cap, redraw }.estimate(&decision, &ones, &mut counts)?;
         decision.divisors = Some(counts.iter().map(|(_, count)| count.recip()).collect());
         Ok(decision)
@@ -85,41 +96,44 @@ impl<P: Polytope> Learner for ResampledLeader<P> {
         None
     }
 
-    fn guarantee(&self) -> Guarantee {
+    fn learn(&mut self, report: &Report<'_>) -> Result<(), Error> {
+        let mut estimate = Vec::new();
+        ImportanceWeights::default().estimate(report.decision, report.losses, &mut estimate)?;
+        let step = self.tuner.open(self.totals.len(), self.scale, 0.0)?;
+        for &(i, loss) in &estimate {
+            check_finite((self.totals[i] + loss) * step.max(1.0))?;
+        }
+        self.tuner.close(step * self.scale * self.scale * self.tradeoff.stability())?;
+        self.tuner.commit();
+        for (i, loss) in estimate {
+            self.totals[i] += loss;
+        }
+        Ok(())
+    }
+
+    fn guarantee(&self, _: u64) -> Guarantee {
         let regret = self.tuner.regret(self.tradeoff.radius());
-        self.intake.qualify(Guarantee::proved(regret, Kind::InExpectation, "geometric resampling"))
+        Guarantee::proved(regret, Kind::InExpectation, "geometric resampling")
     }
 }
 
-impl<P: Polytope> SemiBandit for ResampledLeader<P> {
-    fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
-        decision.settle(|decision| {
-            self.intake.read(decision, 0, losses)?;
-            let (mut estimate, scale) = (Vec::new(), self.intake.scale);
-            ImportanceWeights::default().estimate(decision, &self.intake.losses, &mut estimate)?;
-            let step = self.tuner.open(self.intake.d, scale, 0.0)?;
-            estimate
-                .iter()
-                .try_for_each(|&(i, loss)| check_finite((self.totals[i] + loss) * step.max(1.0)))?;
-            self.tuner.close(step * scale * scale * self.tradeoff.stability())?;
-            self.tuner.commit();
-            estimate.iter().for_each(|&(i, loss)| self.totals[i] += loss);
-            self.intake.record(decision);
-            Ok(())
-        })
-    }
-
-    fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
-        let worst = self.intake.worst(&decision);
-        self.observe(decision, &worst)
-    }
+#[derive(Serialize, Deserialize)]
+struct Learned {
+    tuner: Ledger,
+    totals: Vec<f64>,
 }
 
-impl<P: Polytope> Save for ResampledLeader<P> {
-    fn exchange(&mut self, archive: &mut Archive) -> Result<(), Error> {
-        self.intake.exchange(archive)?;
-        self.tuner.exchange(archive)?;
-        archive.floats("totals", &mut self.totals)?;
-        archive.ensure("totals", self.totals.iter().all(|&total| total >= 0.0))
+impl<P> Save for Resampling<P> {
+    fn state(&self) -> Result<State, Error> {
+        State::of(&Learned { tuner: self.tuner.ledger(), totals: self.totals.clone() })
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        let Learned { tuner, totals } = state.read()?;
+        self.tuner.load(tuner)?;
+        ensure_non_negative("the totals", &totals, self.totals.len())?;
+        ensure("the totals", (totals.iter().sum::<f64>() * self.tuner.next_step()).is_finite())?;
+        self.totals = totals;
+        Ok(())
     }
 }

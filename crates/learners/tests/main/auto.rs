@@ -8,18 +8,17 @@ use crate::*;
 #[test]
 fn it_keeps_its_guarantee_and_ignores_the_unit() {
     fn check<L: FullInformation>(polytope: &impl Polytope, build: impl Fn() -> L) {
-        let losses = awkward_losses(
-            &mut generator(1),
-            polytope.dimension(),
-            if polytope.is_hull() { -1.0 } else { 0.0 },
-        );
-        let weights = |unit: f64| {
-            let (mut learner, scaled) =
-                (build(), losses.iter().map(|round| round.iter().map(|l| l * unit).collect()));
-            regret_within_bound(&mut learner, polytope, scaled);
-            learner.marginals().unwrap().to_vec()
-        };
-        assert!(weights(2f64.powi(-30)) == weights(1.0) && weights(2f64.powi(30)) == weights(1.0));
+        let low = if polytope.is_hull() { -1.0 } else { 0.0 };
+        proptest!(config(8), |(losses in awkward_losses(polytope.dimension(), low))| {
+            let weights = |unit: f64| {
+                let mut learner = build();
+                let scaled = losses.iter().map(|round| round.iter().map(|l| l * unit).collect());
+                regret_within_bound(&mut learner, polytope, scaled);
+                learner.marginals().unwrap().to_vec()
+            };
+            assert_eq!(weights(2f64.powi(-30)), weights(1.0));
+            assert_eq!(weights(2f64.powi(30)), weights(1.0));
+        });
     }
     fn check_auto(polytope: impl Decompose + polytopes::Project<Entropy> + Clone) {
         check(&polytope, || Auto::new(polytope.clone()).unwrap());
@@ -37,18 +36,21 @@ fn it_keeps_its_guarantee_and_ignores_the_unit() {
 
 #[test]
 fn the_semi_bandit_one_ignores_the_unit_too() {
-    let shares = |unit: f64| {
+    let shares = |rounds: &[Vec<f64>], unit: f64| {
         let mut learner =
             SemiBanditAuto::new(shortcuts(), Options::default().range(0.0..=unit)).unwrap();
         let rng = &mut generator(2);
-        for losses in awkward_losses(rng, 15, 0.0) {
+        for losses in rounds {
             let decision = learner.decide(rng).unwrap();
-            let seen: Vec<f64> = seen(&decision, &losses).iter().map(|loss| loss * unit).collect();
+            let seen: Vec<f64> = seen(&decision, losses).iter().map(|loss| loss * unit).collect();
             learner.observe(decision, &seen).unwrap();
         }
         (learner.shares(), learner.marginals().unwrap().to_vec())
     };
-    assert!(shares(2f64.powi(-30)) == shares(1.0) && shares(2f64.powi(30)) == shares(1.0));
+    proptest!(config(8), |(losses in awkward_losses(15, 0.0))| {
+        assert_eq!(shares(&losses, 2f64.powi(-30)), shares(&losses, 1.0));
+        assert_eq!(shares(&losses, 2f64.powi(30)), shares(&losses, 1.0));
+    });
 }
 
 #[test]
@@ -92,7 +94,9 @@ fn an_oracle_that_fails_in_any_member_changes_nothing() {
     let (calls_left, rng) = (AtomicI64::new(-1), &mut generator(4));
     let polytope = ByOracle::new(Flaky(MSet::exactly(5, 2).unwrap(), &calls_left)).unwrap();
     let mut learner = Auto::by_oracle(polytope, Options::default()).unwrap();
-    for calls in 0..8 {
+    // Two calls are for the averages and two for the watch. One that has succeeded is not repeated.
+    learner.update(&[0.0; 5]).unwrap();
+    for calls in 0..4 {
         let (before, losses) = (learner.save().unwrap(), [(); 5].map(|()| rng.random()));
         calls_left.store(calls, Ordering::Relaxed);
         assert_eq!(learner.update(&losses).unwrap_err().to_string(), "down");
@@ -195,11 +199,13 @@ fn combinations_that_would_make_a_false_claim_make_none() {
 }
 
 #[test]
-fn state_is_not_restored_backward_or_onto_another_set() {
+fn state_is_restored_backward_but_not_onto_another_set() {
     let mut learner = Auto::new(Simplex::new(2).unwrap()).unwrap();
     let saved = learner.save().unwrap();
     learner.update(&[0.0, 1.0]).unwrap();
-    assert!(learner.restore(&saved).is_err());
+    let learner = learner.restore(&saved).unwrap();
+    assert_eq!(*learner.marginals().unwrap(), [0.5, 0.5]);
+    assert_eq!(learner.save().unwrap(), saved);
 
     let lazy = fixed(1.0).form(Form::Lazy);
     let mut free =
@@ -215,6 +221,11 @@ fn state_is_not_restored_backward_or_onto_another_set() {
 fn rewards_may_come_late() {
     let mut learner = Rewards::new(Delayed::new(Auto::new(Simplex::new(2).unwrap()).unwrap()));
     let open = [(); 3].map(|()| learner.decide(&mut generator(7)).unwrap());
-    open.into_iter().rev().for_each(|decision| learner.update(decision, &[1.0, 5.0]).unwrap());
+    for decision in open.into_iter().rev() {
+        learner.update(decision, &[1.0, 5.0]).unwrap();
+    }
+    // Three blind decisions have woken the guard, which learns from those that it takes part in.
+    let decision = learner.decide(&mut generator(7)).unwrap();
+    learner.update(decision, &[1.0, 5.0]).unwrap();
     assert!(learner.marginals().unwrap()[1] > 0.9);
 }

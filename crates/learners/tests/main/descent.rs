@@ -16,23 +16,24 @@ where
         Step::Anytime,
         Step::SmallLoss(9.0),
     ];
-    let (mut rng, mut proved) = (generator(1), 0);
+    let d = polytope.dimension();
+    let mut proved = 0;
     for (step, form) in steps.iter().flat_map(|&step| [(step, Form::Active), (step, Form::Lazy)]) {
-        for low in [0.0, 0.0, 0.0, -1.0] {
-            let prior: Vec<f64> =
-                (0..polytope.dimension()).map(|_| rng.random_range(0.01..0.6)).collect();
-            let options = Options::default().step(step).form(form).range(low..=1.0).prior(prior);
-            let Ok(mut learner) = MirrorDescent::new(r, polytope.clone(), options) else {
+        for low in [0.0, -1.0] {
+            let options = Options::default().step(step).form(form).range(low..=1.0);
+            let build = |options| MirrorDescent::new(r, polytope.clone(), options);
+            let has_theorem = build(options.clone()).is_ok_and(|l| l.guarantee().bound().is_some());
+            if !has_theorem || (low < 0.0 && !polytope.is_hull()) {
                 continue;
-            };
-            if learner.guarantee().bound().is_some() && (low == 0.0 || polytope.is_hull()) {
-                let losses = awkward_losses(&mut rng, polytope.dimension(), low);
-                regret_within_bound(&mut learner, polytope, losses);
-                proved += usize::from(low == 0.0);
             }
+            proved += usize::from(low == 0.0);
+            proptest!(config(4), |(prior in vec(0.01..0.6, d), losses in awkward_losses(d, low))| {
+                let mut learner = build(options.clone().prior(prior)).unwrap();
+                regret_within_bound(&mut learner, polytope, losses);
+            });
         }
     }
-    assert_eq!(proved, 3 * legal);
+    assert_eq!(proved, legal);
 }
 
 fn check_hull<P>(polytope: P)
@@ -81,22 +82,68 @@ fn self_tuning_hedge_is_adahedge() {
     assert!(bound <= adaptive::by_range(5f64.ln(), 1, squares, 6.0).unwrap());
 }
 
+/// The slow twin finds each round's gap from its definition: the loss, less the rise of the least
+/// regularized total.
+#[test]
+fn the_gap_on_routes_is_the_rise_of_the_potential() {
+    let routes = shortcuts().with_tolerance(1e-13).unwrap();
+    let prior = [0.2; 15];
+    let potential = |totals: &[f64], step: f64| {
+        let options = fixed(step).form(Form::Lazy).prior(prior);
+        let mut twin = component_hedge(routes.clone(), options).unwrap();
+        twin.update(totals).unwrap();
+        let divergence = twin.weights().iter().map(|&w| Entropy.divergence_term(w, 0.2));
+        dot(twin.weights(), totals) + divergence.sum::<f64>() / step
+    };
+    proptest!(config(8), |(rounds in awkward_losses(15, 0.0))| {
+        let options = Options::default().prior(prior);
+        // Routes of at most m edges have a coarse bound that a fixed step would settle for.
+        let options = options.step(Step::SmallLoss(5.0)).range(0.0..=1.0).form(Form::Lazy);
+        let mut learner = component_hedge(routes.clone(), options).unwrap();
+        let start = learner.weights().to_vec();
+        let radius = radius::from_start(&start, |cost| routes.argmin(cost).unwrap()).unwrap();
+        let step = learners::bounds::small_loss::tuned(radius, 5.0).unwrap().step;
+        let mut totals = [0.0; 15];
+        let mut loss = 0.0;
+        for losses in &rounds {
+            loss += dot(learner.weights(), losses);
+            add_scaled(&mut totals, 1.0, losses);
+            learner.update(losses).unwrap();
+        }
+        let gaps = loss - potential(&totals, step) + potential(&[0.0; 15], step);
+        let best = routes.argmin(&totals).unwrap();
+        let own_radius = radius::from_start(&start, |_| best.clone()).unwrap();
+        let has_losses = totals.iter().any(|&total| total > 0.0);
+        let expected = if has_losses { own_radius / step + gaps } else { 0.0 };
+        assert_close(&[learner.guarantee().bound().unwrap()], &[expected], 1e-6);
+    });
+}
+
+#[test]
+fn the_bound_on_subsets_stops_growing_when_the_regret_does() {
+    let sets = MSet::exactly(3, 2).unwrap();
+    let mut learner = component_hedge(sets, Options::default()).unwrap();
+    regret_within_bound(&mut learner, &sets, std::iter::repeat_n(vec![0.0, 1.0, 1.0], 10_000));
+    assert!(learner.guarantee().bound().unwrap() < 2.0, "{}", learner.guarantee());
+}
+
 #[test]
 fn the_unit_of_the_losses_changes_no_weight() {
     fn check<P: Decompose + Project<Entropy> + Project<Euclidean> + Clone>(polytope: P, low: f64) {
-        let losses = awkward_losses(&mut generator(3), polytope.dimension(), low);
-        let weights = |unit: f64| {
+        let weights = |rounds: &[Vec<f64>], unit: f64| {
             let mut hedge = component_hedge(polytope.clone(), Options::default()).unwrap();
             let mut descent = gradient_descent(polytope.clone(), Options::default()).unwrap();
-            for losses in &losses {
+            for losses in rounds {
                 let scaled: Vec<f64> = losses.iter().map(|loss| loss * unit).collect();
                 hedge.update(&scaled).and(descent.update(&scaled)).unwrap();
             }
             [hedge.weights(), descent.weights()].concat()
         };
-        for unit in [1e-290, 1e-9, 1000.0, 1e290] {
-            assert_close(&weights(unit), &weights(1.0), 1e-6);
-        }
+        proptest!(config(3), |(losses in awkward_losses(polytope.dimension(), low))| {
+            for unit in [1e-290, 1e-9, 1000.0, 1e290] {
+                assert_close(&weights(&losses, unit), &weights(&losses, 1.0), 1e-6);
+            }
+        });
     }
     check(MSet::exactly(7, 3).unwrap(), -1.0);
     check(MSet::at_most(7, 3).unwrap(), -1.0);
@@ -107,15 +154,17 @@ fn the_unit_of_the_losses_changes_no_weight() {
 #[test]
 fn active_and_lazy_agree_on_the_whole_space() {
     fn check(r: impl Separable + Copy) {
-        let [mut active, mut lazy] = [Form::Active, Form::Lazy].map(|form| {
-            MirrorDescent::on_set(r, WholeSpace, &[0.2, 1.0, 3.0], 1.0, fixed(0.1).form(form))
-                .unwrap()
+        proptest!(config(8), |(rounds in awkward_losses(3, -0.01))| {
+            let [mut active, mut lazy] = [Form::Active, Form::Lazy].map(|form| {
+                let options = fixed(0.1).form(form);
+                MirrorDescent::on_set(r, WholeSpace, &[0.2, 1.0, 3.0], 1.0, options).unwrap()
+            });
+            for losses in rounds.iter().chain([&vec![9.0; 3]]) {
+                active.update(losses).and(lazy.update(losses)).unwrap();
+                assert_close(active.weights(), lazy.weights(), 1e-12);
+            }
+            assert!(active.weights()[1] < 0.9);
         });
-        for losses in awkward_losses(&mut generator(4), 3, -0.01) {
-            active.update(&losses).and(lazy.update(&losses)).unwrap();
-            assert_close(active.weights(), lazy.weights(), 1e-12);
-        }
-        assert!(active.weights()[1] < 0.9);
     }
     check(Euclidean);
     check(Entropy);

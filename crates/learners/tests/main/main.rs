@@ -4,9 +4,11 @@
 mod auto;
 mod descent;
 mod estimators;
+mod false_guarantees;
 mod huge_steps;
 mod partial;
 mod pca;
+mod pilot;
 mod pitfalls;
 mod rivals;
 mod spiky;
@@ -17,7 +19,11 @@ use learners::Error;
 use learners::bregman::vector::{add_scaled, dot};
 use learners::decompose::Mixture;
 use learners::prelude::*;
+use proptest::collection::vec;
+use proptest::prelude::{Just, Strategy, prop_oneof, proptest};
+use proptest::sample::select;
 use rand::RngExt;
+use strategies::config;
 
 fn generator(seed: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
@@ -56,8 +62,10 @@ fn regret_within_bound(
     polytope: &impl Polytope,
     losses: impl IntoIterator<Item = Vec<f64>>,
 ) -> f64 {
-    let (mut totals, mut loss, mut size, mut regret) =
-        (vec![0.0; polytope.dimension()], 0.0, 0.0, 0.0);
+    let mut totals = vec![0.0; polytope.dimension()];
+    let mut loss = 0.0;
+    let mut size = 0.0;
+    let mut regret = 0.0;
     for (round, losses) in losses.into_iter().enumerate() {
         loss += dot(&learner.marginals().unwrap(), &losses);
         size += losses.iter().map(|loss| loss.abs()).sum::<f64>();
@@ -73,16 +81,18 @@ fn regret_within_bound(
     regret
 }
 
-/// Losses between `low` and 1: noise, streaks, spikes and silence.
-fn awkward_losses(rng: &mut Xoshiro256PlusPlus, d: usize, low: f64) -> Vec<Vec<f64>> {
-    let mut losses = Vec::new();
-    while losses.len() < 120 {
-        let scale = [0.0, 1e-6, 0.1, 1.0, 1.0][rng.random_range(0..5)];
-        let entry = |_| scale * if rng.random() { rng.random_range(low..1.0) } else { 1.0 };
-        let round: Vec<f64> = (0..d).map(entry).collect();
-        losses.extend(vec![round; [1, 1, 1, 25][rng.random_range(0..4)]]);
-    }
-    losses
+/// Rounds of `d` losses between `low` and 1: noise, streaks, spikes and silence.
+fn awkward_losses(d: usize, low: f64) -> impl Strategy<Value = Vec<Vec<f64>>> {
+    let round = vec(prop_oneof![Just(1.0), low..1.0], d);
+    let streak = (round, select(&[1.0, 1.0, 0.1, 1e-6, 0.0][..]), select(&[1, 1, 1, 25][..]));
+    vec(streak, 1..20).prop_map(|streaks| {
+        let mut rounds = Vec::new();
+        for (losses, scale, length) in streaks {
+            let scaled: Vec<f64> = losses.iter().map(|loss| scale * loss).collect();
+            rounds.extend(std::iter::repeat_n(scaled, length));
+        }
+        rounds
+    })
 }
 
 /// The chosen components' entries.

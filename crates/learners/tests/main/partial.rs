@@ -41,24 +41,66 @@ fn defaults_learn() {
 }
 
 #[test]
-fn feedback_in_either_order_uses_the_probabilities_of_the_draw() {
-    for first in [0, 1] {
-        let (mut learner, rng) = (
-            exp3(Simplex::new(2).unwrap(), unit().step(Step::Fixed(1.0))).unwrap(),
-            &mut generator(2),
-        );
-        let mut draw = |arm| {
-            std::iter::repeat_with(|| learner.decide(rng).unwrap())
-                .find(|d| d.components() == [arm])
-                .unwrap()
+fn late_feedback_is_divided_by_the_greater_of_the_two_probabilities() {
+    let arms = Simplex::new(2).unwrap();
+    let step = 3f64.ln() / 2.0;
+    for (late_arm, odds, drift) in [(0, 1.0 / 9.0, 0.5), (1, 3f64.powf(-1.0 / 3.0), 0.0)] {
+        let mut learner = exp3(arms, unit().step(Step::Fixed(step))).unwrap();
+        let mut on_time = learner.clone();
+        let rng = &mut generator(2);
+        let mut draw = |arm| loop {
+            let decision = learner.decide(rng).unwrap();
+            if decision.components() == [arm] {
+                break decision;
+            }
+            learner.withdraw(decision);
         };
-        for decision in [draw(first), draw(1 - first)] {
-            assert!(learner.guarantee().bound().is_some());
+        // The first loss takes the probabilities from a half each to a quarter and three quarters.
+        for decision in [draw(0), draw(late_arm)] {
             learner.observe(decision, &[1.0]).unwrap();
         }
-        assert_close(&learner.marginals().unwrap(), &[0.5, 0.5], 1e-15);
-        assert!(learner.guarantee().to_string().contains("assumes no delay"));
+        assert_close(&learner.marginals().unwrap()[..1], &[odds / (1.0 + odds)], 1e-15);
+
+        for _ in 0..20 {
+            play(&mut learner, &[0.0; 2], rng);
+        }
+        for _ in 0..22 {
+            play(&mut on_time, &[0.0; 2], rng);
+        }
+        let extra = learner.guarantee().bound().unwrap() - on_time.guarantee().bound().unwrap();
+        assert_close(&[extra], &[drift], 1e-12);
     }
+}
+
+#[test]
+fn the_bound_from_what_was_seen_is_own_loss_less_the_cheapest_floor() {
+    let routes = Paths::from_edges(&[(0, 1), (1, 2), (0, 2)], 0, 2).unwrap();
+    let mut learner = SemiBanditLeader::new(routes, Options::default().range(1.0..=10.0)).unwrap();
+    let rng = &mut generator(1);
+    let own_loss: f64 = (0..5).map(|_| play(&mut learner, &[2.0, 3.0, 9.0], rng)).sum();
+    // It tries the direct edge once, and the two others four times.
+    assert_eq!(own_loss, 9.0 + 4.0 * 5.0);
+    assert_eq!(learner.seen_guarantee().bound(), Some(own_loss - (9.0 + 4.0 * 1.0)));
+    // An open decision may lose 20, while the direct edge loses at least 1. So may a failed one.
+    let open = learner.decide(rng).unwrap();
+    assert_eq!(learner.seen_guarantee().bound(), Some(own_loss + 20.0 - 14.0));
+    learner.fail(open).unwrap();
+    assert_eq!(learner.seen_guarantee().bound(), Some(own_loss + 20.0 - 14.0));
+}
+
+#[test]
+fn a_confidence_tightens_the_bound_from_what_was_seen() {
+    let losses = [0.5, 0.9, 0.9, 0.9];
+    let [sure, likely] = [unit(), unit().confidence(0.99)].map(|options| {
+        let mut learner = tsallis(Simplex::new(4).unwrap(), options).unwrap();
+        let rng = &mut generator(1);
+        let regret: f64 = (0..50_000).map(|_| play(&mut learner, &losses, rng) - 0.5).sum();
+        let bound = learner.seen_guarantee().bound().unwrap();
+        assert!(regret <= bound);
+        bound
+    });
+    assert!(likely < sure / 1.5, "{likely} and {sure}");
+    assert!(tsallis(Simplex::new(4).unwrap(), unit().confidence(1.0)).is_err());
 }
 
 #[test]
@@ -77,7 +119,9 @@ fn draws_follow_the_probabilities_that_decisions_show() {
     learners.push(Box::new(exp3(grid(3, true), unit()).unwrap()));
     learners.push(Box::new(SemiBanditAuto::new(grid(3, true), unit()).unwrap()));
     for mut learner in learners {
-        (0..60).for_each(|_| _ = play(&mut *learner, &losses, rng));
+        for _ in 0..60 {
+            play(&mut *learner, &losses, rng);
+        }
         check(&mut *learner, rng);
     }
     let mut exp2 = Exp2::new(&shortcuts(), unit()).unwrap();
@@ -114,7 +158,9 @@ fn exp3_stays_finite_for_ten_million_rounds_and_changes_its_mind() {
     for (rounds, losses, best) in
         [(2_000_000, [0.3, 0.6, 0.6, 0.6], 0), (8_000_000, [0.9, 0.6, 0.3, 0.6], 2)]
     {
-        (0..rounds).for_each(|_| _ = play(&mut learner, &losses, rng));
+        for _ in 0..rounds {
+            play(&mut learner, &losses, rng);
+        }
         assert!(learner.marginals().unwrap()[best] > 0.99, "{:?}", learner.marginals());
     }
 }
@@ -172,6 +218,13 @@ fn a_decision_from_elsewhere_is_refused() {
     ));
     let handmade = Decision::new(vec![2], &[0.5; 3]).unwrap();
     assert!(on(&[(0, 1), (1, 2), (0, 2)]).fail(handmade).is_err());
+
+    // A decision from after the checkpoint is a fault of another kind.
+    let mut learner = on(&[(0, 1), (1, 2), (0, 2)]);
+    let mut checkpoint = learner.clone();
+    play(&mut learner, &[0.5; 3], rng);
+    let newer = learner.decide(rng).unwrap();
+    assert!(matches!(checkpoint.fail(newer).unwrap_err().error, Error::NewerDecision));
 }
 
 #[test]
@@ -185,7 +238,7 @@ fn what_has_no_theorem_is_refused() {
             .to_string()
             .contains("differ in size")
     );
-    assert!(tsallis(grid(3, true), unit()).unwrap_err().to_string().contains("use exp3"));
+    assert!(tsallis(grid(3, true), unit()).unwrap_err().to_string().contains("or exp3"));
     assert!(exp3_ix(Simplex::new(2).unwrap(), 0.01, unit()).is_err());
     assert!(
         Exp2::new(&grid(3, true), unit()).is_err()
@@ -197,17 +250,17 @@ fn what_has_no_theorem_is_refused() {
 #[test]
 fn exp2_works_where_most_edges_are_dead() {
     // Its matrices then have a large null space, which is hard on an eigenvalue solver.
-    let rng = &mut generator(9);
-    for _ in 0..1500 {
-        let ends = (0..rng.random_range(10..50))
-            .map(|_| (rng.random_range(0..13), rng.random_range(0..13)));
-        let edges: Vec<(usize, usize)> = ends.map(|(a, b)| (a.min(b), a.max(b))).collect();
-        let Ok(paths) = Paths::from_edges(&edges, 0, 12) else { continue };
+    let graphs = strategies::routes(13, strategies::Cycles::Never, strategies::losses(30..=30));
+    proptest!(config(500), |(case in graphs)| {
+        let strategies::Routes { edges, target, .. } = &case.structure;
+        let paths = Paths::from_edges(edges, 0, *target).unwrap();
         let mut learner = Exp2::new(&paths, unit()).unwrap();
-        for _ in 0..30 {
+        let rng = &mut generator(9);
+        for losses in &case.vectors {
             let decision = learner.decide(rng).unwrap();
-            learner.observe(decision, rng.random()).unwrap();
+            let total = seen(&decision, losses).iter().sum();
+            learner.observe(decision, total).unwrap();
         }
         assert!(paths.contains(&learner.marginals().unwrap(), 1e-9));
-    }
+    });
 }

@@ -9,16 +9,37 @@ fn vectors(n: usize, rounds: usize) -> Vec<Vec<f64>> {
 }
 
 #[test]
-fn along_the_axes_it_is_hedge_on_the_dropped_ones() {
+fn it_follows_the_leader_until_the_guard_must_wake() {
     let mut pca = OnlinePca::new(2, 1).unwrap();
-    let (mut hedge, mut rng) = (hedge(2, Options::default()).unwrap(), generator(2));
-    for _ in 0..200 {
-        let mut x = [0.0; 2];
-        x[rng.random_range(0..2)] = rng.random_range(0.5..2.0);
-        let expected = hedge.expected_loss(&x.map(|x| x * x)).unwrap();
-        assert_close(&[pca.update(&x).unwrap()], &[expected], 1e-9);
-        hedge.update(&x.map(|x| x * x)).unwrap();
+    let mut loss = pca.update(&[0.5f64.sqrt(), 0.0]).unwrap();
+    assert_close(&[loss, pca.expected_loss(&[0.0, 1.0]).unwrap()], &[0.25, 1.0], 1e-12);
+    assert!(!pca.is_guard_awake());
+    // The leader would lose all of each of these, which is 1,000 more than either axis does.
+    for round in 0..2000 {
+        loss += pca.update(if round % 2 == 0 { &[0.0, 1.0] } else { &[1.0, 0.0] }).unwrap();
     }
+    assert!(loss - pca.best_loss() < 60.0, "{loss}");
+}
+
+/// Unit-sized noise in six dimensions, on top of an `offset`.
+fn offset_vectors(offset: f64) -> Vec<[f64; 6]> {
+    let mut rng = generator(4);
+    (0..2000).map(|_| [(); 6].map(|()| offset + rng.random_range(-1.0..1.0))).collect()
+}
+
+#[test]
+fn an_offset_costs_neither_loss_nor_accuracy() {
+    let [near, far] = [1e3, 1e9].map(|offset| {
+        let mut pca = OnlinePca::new(6, 2).unwrap();
+        let losses: Vec<f64> =
+            offset_vectors(offset).iter().map(|x| pca.update(x).unwrap()).collect();
+        let settled = losses[1000..].iter().sum::<f64>() / 1000.0;
+        assert!(settled < 1.1 * pca.best_loss() / 2000.0, "{settled} at {offset}");
+        pca.best_loss()
+    });
+    // Four of the five directions across the offset are dropped, each with a variance of a third.
+    assert_close(&[far / 2000.0], &[4.0 / 3.0], 0.08);
+    assert_close(&[far], &[near], 1e-3 * near);
 }
 
 #[test]
@@ -39,7 +60,9 @@ fn it_keeps_its_guarantee_at_any_scale() {
 #[test]
 fn subspaces_are_orthonormal_and_have_the_expected_loss() {
     let (mut pca, mut rng, all) = (OnlinePca::new(5, 2).unwrap(), generator(3), vectors(5, 12));
-    all.iter().for_each(|x| _ = pca.update(x).unwrap());
+    for x in &all {
+        pca.update(x).unwrap();
+    }
     let outside = |basis: &[&[f64]], x: &[f64]| {
         dot(x, x) - basis.iter().map(|v| dot(v, x).powi(2)).sum::<f64>()
     };

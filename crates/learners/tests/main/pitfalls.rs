@@ -46,7 +46,7 @@ fn a_bad_value_is_named_and_changes_nothing() {
             (f64::NAN, "component 7 is NaN"),
             (f64::INFINITY, "component 7 is inf"),
             (-1.0, "component 7 is -1.0, but a graph with cycles"),
-            (f64::MAX, ""),
+            (f64::MAX, "the losses are too large"),
         ] {
             let mut spoiled = losses.clone();
             spoiled[7] = bad;
@@ -223,5 +223,5 @@ fn the_active_form_has_linear_regret_with_a_falling_step() {
         let lazy = regret_within_bound(&mut hedge(2, options()).unwrap(), &experts, losses);
         assert!(lazy < tradeoff.anytime(3 * third as u64).regret);
     }
-    assert!(matches!(hedge(2, options().form(Form::Active)), Err(Error::Unsupported(_))));
+    assert!(matches!(hedge(2, options().form(Form::Active)), Err(Error::StepRule(_))));
 }

@@ -45,7 +45,9 @@ fn expanded_hedge_matches_enumeration_and_keeps_its_guarantee() {
     assert_close(&learner.marginals().unwrap(), &marginals, 1e-15);
     assert_close(&rates(&mut learner, 5, 200_000, &mut rng), &marginals, 0.005);
 
-    let mut learner = ExpandedHedge::new(&list, Options::default()).unwrap();
-    regret_within_bound(&mut learner, &list, awkward_losses(&mut rng, 5, -1.0));
+    proptest!(config(16), |(losses in awkward_losses(5, -1.0))| {
+        let mut learner = ExpandedHedge::new(&list, Options::default()).unwrap();
+        regret_within_bound(&mut learner, &list, losses);
+    });
     assert!(ExpandedHedge::new(&grid(3, true), Options::default()).is_err());
 }

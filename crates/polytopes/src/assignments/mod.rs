@@ -126,6 +126,18 @@ impl Polytope for Assignments {
         Size::Exactly(self.slots())
     }
 
+    fn is_symmetric(&self) -> bool {
+        if self.dimension() != self.slots().saturating_mul(self.items()) {
+            return false;
+        }
+        // A pair that is listed twice leaves another one out.
+        let mut is_listed = vec![false; self.dimension()];
+        for &(slot, item) in self.pairs() {
+            is_listed[slot * self.items() + item] = true;
+        }
+        !is_listed.contains(&false)
+    }
+
     /// The pairs come in the order of their slots.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
         check_summable(cost, self.dimension())?;

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ._compare import CustomLearner, compare
+from ._forecaster import Forecaster
 from ._hedgerow import ADVERSARIES, LEARNERS, Decision, Learner, OnlinePca, __version__
 from ._result import Comparison
 from ._structures import (
@@ -31,6 +32,7 @@ __all__ = [
     "CustomLearner",
     "Decision",
     "Explicit",
+    "Forecaster",
     "Learner",
     "MSet",
     "OnlinePca",

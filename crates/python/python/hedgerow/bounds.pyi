@@ -6,10 +6,12 @@ __all__ = [
     "Rates",
     "Tradeoff",
     "Tuning",
+    "adaptive_auto",
     "adaptive_by_best_loss",
     "adaptive_by_range",
     "adaptive_by_second_moment",
     "adaptive_gradient_descent",
+    "adaptive_pca",
     "adaptive_self_tuning",
     "bandit_exp2",
     "bandit_exp3",
@@ -20,6 +22,7 @@ __all__ = [
     "bandit_weighing",
     "coin_disjoint_paths",
     "coin_m_sets",
+    "deviation_of_draws",
     "entropy",
     "euclidean",
     "euclidean_m_sets",
@@ -93,7 +96,12 @@ def adaptive_by_second_moment(radius: float, moment: float, worst_round: float) 
 def adaptive_by_best_loss(
     radius: float, best_loss: float, largest_loss: float, worst_round: float
 ) -> float: ...
+def adaptive_auto(d: int, m: int, rounds: int) -> float: ...
+def adaptive_pca(k: int, best_loss: float) -> float: ...
 def adaptive_gradient_descent(diameter: float, norm: float) -> Tuning: ...
+def deviation_of_draws(
+    m: int, low: float, high: float, rounds: int, delta: float, at_most: bool = False
+) -> float: ...
 def bandit_exp3(radius: float, d: int) -> Tradeoff: ...
 def bandit_tsallis(radius: float, d: int, m: int) -> Tradeoff: ...
 def bandit_exp3_ix(d: int, rounds: int, delta: float) -> Tuning: ...

@@ -1,11 +1,12 @@
 //! Every learner on every structure, stopped, written as JSON, read back and continued.
-#![cfg(feature = "serde")]
+
+mod format_1;
 
 use std::sync::Arc;
 
 use arena::learners::prelude::*;
 use arena::learners::{Error, LoadError};
-use arena::{Feedback, Name, Player, Settings, Structure};
+use arena::{Ability, Feedback, Name, Player, Settings, Structure};
 use rand::RngExt;
 use serde_json::{Value, from_value, json, to_value};
 
@@ -32,7 +33,12 @@ fn structures() -> Vec<(Structure, bool)> {
 }
 
 fn settings(feedback: Feedback) -> Settings {
-    Settings { feedback, range: Some(0.0..=50.0), horizon: Some(1000), ..Settings::default() }
+    Settings {
+        feedback,
+        options: Options::default().range(0.0..=50.0),
+        horizon: Some(1000),
+        ..Settings::default()
+    }
 }
 
 fn learners(structure: &Structure) -> impl Iterator<Item = (Name, Feedback)> {
@@ -73,8 +79,8 @@ impl Service {
         choices
     }
 
-    fn save(&mut self) -> Value {
-        json!({"state": Saved::of(&mut self.player).unwrap(), "open": self.open})
+    fn save(&self) -> Value {
+        json!({"state": self.player.save().unwrap(), "open": self.open})
     }
 
     fn load(self, file: &Value) -> Result<Self, Error> {
@@ -107,14 +113,12 @@ fn a_restored_learner_continues_like_an_unbroken_one() {
     let rng = &mut Generator::seed_from_u64(0);
     for (structure, closed_form) in structures() {
         let plain = learners(&structure).map(|(name, feedback)| (name, settings(feedback)));
-        let zero_prior = Settings {
-            step: Step::Fixed(0.1),
-            prior: Some(vec![1.0, 1.0, 1.0, 1.0, 0.0, 1.0]),
-            ..settings(Feedback::Full)
-        };
-        for (name, settings) in plain
-            .chain(structure.has_every_projection().then_some((Name::ComponentHedge, zero_prior)))
-        {
+        let options =
+            Options::default().step(Step::Fixed(0.1)).prior([1.0, 1.0, 1.0, 1.0, 0.0, 1.0]);
+        let zero_prior = Settings { options, ..settings(Feedback::Full) };
+        for (name, settings) in plain.chain(
+            structure.has(Ability::EveryProjection).then_some((Name::ComponentHedge, zero_prior)),
+        ) {
             for stop in [0, rng.random_range(1..100)] {
                 let mut unbroken = Service::new(name, &structure, &settings);
                 unbroken.play(0..stop);
@@ -167,13 +171,27 @@ fn state_from_another_problem_or_a_newer_release_is_refused() {
         for (_, (.., other)) in files.iter().enumerate().filter(|&(j, _)| j != k) {
             assert!(matches!(load(other, settings), Some(Error::Load(_))), "{name} took {other}");
         }
-        let wider = Settings { range: Some(0.0..=51.0), ..settings.clone() };
+        let wider = Settings { options: Options::default().range(0.0..=51.0), ..settings.clone() };
         assert!(
             load(own, &wider).is_some()
                 || (*name, settings.feedback) == (Name::Leader, Feedback::Full)
         );
-        let newer = json!({"state": {"format": 2, "other": []}});
-        assert!(matches!(load(&newer, settings), Some(Error::Load(LoadError::Format(2)))));
+        let newer = json!({"state": {"format": 3, "other": []}});
+        assert!(matches!(load(&newer, settings), Some(Error::Load(LoadError::Format(3)))));
+    }
+}
+
+/// The JSON pointers to the numbers in `value`. Of a list, only the first entry is looked into.
+fn numbers_in(value: &Value, path: String, found: &mut Vec<String>) {
+    match value {
+        Value::Number(_) => found.push(path),
+        Value::Array(list) if !list.is_empty() => numbers_in(&list[0], format!("{path}/0"), found),
+        Value::Object(fields) => {
+            for (key, value) in fields {
+                numbers_in(value, format!("{path}/{key}"), found);
+            }
+        }
+        _ => {}
     }
 }
 
@@ -181,39 +199,48 @@ fn state_from_another_problem_or_a_newer_release_is_refused() {
 fn damaged_state_is_an_error_or_still_works() {
     for (structure, _) in structures() {
         for (name, feedback) in learners(&structure) {
-            let mut service = Service::new(name, &structure, &settings(feedback));
+            let new = || Service::new(name, &structure, &settings(feedback));
+            let mut service = new();
             service.play(0..20);
-            let (file, text) = (service.save(), service.save()["state"].to_string());
-            assert!(serde_json::from_str::<Saved>(&text[..text.len() - 1]).is_err());
-            for (key, value) in file["state"]["fields"].as_object().unwrap() {
-                let rest = value.as_str().unwrap().split_once(' ').map_or("", |words| words.1);
-                for (first, impossible) in [
-                    ("", true),
-                    ("NaN", true),
-                    ("1 1", true),
-                    ("-3", false),
-                    ("0", false),
-                    ("1e308", false),
-                ] {
-                    let mut damaged = file.clone();
-                    damaged["state"]["fields"][key] = format!("{first} {rest}").into();
-                    if let Ok(mut loaded) =
-                        Service::new(name, &structure, &settings(feedback)).load(&damaged)
-                    {
-                        assert!(!impossible, "{name} took {key} = {first}");
-                        let decision = loaded.player.decide(&mut Generator::seed_from_u64(0));
-                        assert!(
-                            decision.is_err()
-                                || loaded
-                                    .player
-                                    .marginals()
-                                    .is_none_or(|w| structure.contains(&w, 1e-6))
-                        );
-                    }
+            let file = service.save();
+            let text = file["state"]["fields"]["state"].as_str().unwrap();
+            let load = |state: String| {
+                let mut damaged = file.clone();
+                damaged["state"]["fields"]["state"] = state.into();
+                new().load(&damaged)
+            };
+            assert!(matches!(load(text[..text.len() - 1].into()), Err(Error::Load(_))));
+
+            let state: Value = serde_json::from_str(text).unwrap();
+            let mut paths = Vec::new();
+            numbers_in(&state, String::new(), &mut paths);
+            assert!(paths.len() > 3);
+            for path in paths {
+                for wrong in [json!("NaN"), json!([1, 1]), json!(-3), json!(0), json!(1e308)] {
+                    let mut damaged = state.clone();
+                    *damaged.pointer_mut(&path).unwrap() = wrong.clone();
+                    let Ok(mut loaded) = load(damaged.to_string()) else { continue };
+                    let what = format!("{name} with {path} = {wrong}");
+                    assert!(wrong.is_number(), "{what} was loaded");
+                    let decision = loaded.player.decide(&mut Generator::seed_from_u64(0));
+                    assert!(decision.is_ok(), "{what} cannot decide: {decision:?}");
+                    let marginals = loaded.player.marginals();
+                    assert!(marginals.is_none_or(|w| structure.contains(&w, 1e-6)), "{what}");
                 }
             }
         }
     }
+}
+
+#[test]
+fn a_binary_format_carries_state_and_decisions() {
+    let new = || Delayed::new(Auto::new(MSet::exactly(4, 2).unwrap()).unwrap());
+    let mut learner = new();
+    let open = [0, 1].map(|seed| learner.decide(&mut Generator::seed_from_u64(seed)).unwrap());
+    let bytes = postcard::to_allocvec(&(&open, learner.save().unwrap())).unwrap();
+    let (read, saved): ([Decision; 2], Saved) = postcard::from_bytes(&bytes).unwrap();
+    assert_eq!(read, open);
+    assert_eq!(new().restore(&saved).unwrap().guarantee(), learner.guarantee());
 }
 
 #[test]
@@ -232,104 +259,4 @@ fn an_altered_decision_is_refused() {
         assert!(learner.fail(from_value(altered).unwrap()).is_err());
     }
     assert_eq!(*learner.marginals().unwrap(), [1.0 / 3.0; 3]);
-}
-
-/// Opens a committed file, which holds what the learner showed when it was saved. A learner that has
-/// none yet gets one if `HEDGEROW_ADD_SAVED` is set. Files are never changed: releases promise to
-/// open them.
-fn committed(name: &str, make: impl FnOnce() -> Value) -> Value {
-    let path = format!("{}/tests/saved/format-1-{name}.json", env!("CARGO_MANIFEST_DIR"));
-    if std::env::var_os("HEDGEROW_ADD_SAVED").is_some() && !std::fs::exists(&path).unwrap() {
-        std::fs::write(&path, format!("{:#}\n", make())).unwrap();
-    }
-    serde_json::from_str(&std::fs::read_to_string(&path).expect(&path)).unwrap()
-}
-
-#[test]
-fn files_of_format_1_open() {
-    for (k, (structure, _)) in structures().iter().enumerate() {
-        // Every learner on arms, and one on each other structure, for its fingerprint.
-        let wanted = |&(name, feedback): &(Name, Feedback)| match k {
-            0 => feedback != Feedback::Bandit || name == Name::Exp2,
-            _ => name == Name::GradientDescent || (k == 5 && name == Name::Exp3),
-        };
-        for (name, feedback) in learners(structure).filter(wanted) {
-            let new = || Service::new(name, structure, &settings(feedback));
-            let file = committed(&format!("{name}-{}-{k}", feedback.as_str()), || {
-                let mut service = new();
-                service.play(0..30);
-                let mut file = service.save();
-                file["shown"] = json!(service.shown());
-                file
-            });
-            let mut service = new().load(&file).unwrap();
-            assert_close(
-                &service.shown(),
-                &from_value::<Vec<f64>>(file["shown"].clone()).unwrap(),
-                1e-7,
-            );
-            service.play(30..40);
-        }
-    }
-}
-
-#[test]
-fn files_of_format_1_open_for_the_learners_without_a_name() {
-    fn check<L: Save + Clone>(
-        name: &str,
-        new: L,
-        update: impl Fn(&mut L, &[f64]),
-        show: impl Fn(&L) -> Vec<f64>,
-    ) {
-        let train = |learner: &mut L| {
-            (1..9).for_each(|k| update(learner, &[1.0, 2.0 / f64::from(k), 0.25]))
-        };
-        let mut unbroken = new.clone();
-        train(&mut unbroken);
-        let file = committed(
-            name,
-            || json!({"state": unbroken.save().unwrap(), "shown": show(&unbroken)}),
-        );
-        let old = new.clone().restore(&from_value(file["state"].clone()).unwrap()).unwrap();
-        assert_close(&show(&old), &from_value::<Vec<f64>>(file["shown"].clone()).unwrap(), 1e-9);
-
-        let mut restored = new.restore(&unbroken.save().unwrap()).unwrap();
-        train(&mut restored);
-        train(&mut unbroken);
-        assert_eq!(show(&restored), show(&unbroken));
-    }
-    fn check_full(name: &str, new: impl FullInformation + Save + Clone) {
-        check(
-            name,
-            new,
-            |learner, losses| learner.update(losses).unwrap(),
-            |learner| learner.marginals().unwrap().to_vec(),
-        );
-    }
-    let tracking = Options::default()
-        .step(Step::Horizon(99))
-        .range(0.0..=2.0)
-        .tracking(3)
-        .prior([0.2, 0.3, 0.5]);
-    check_full("fixed-share", hedge(3, tracking).unwrap());
-    check_full(
-        "rewards",
-        Rewards::new(
-            regularized_leader(Tsallis, Simplex::new(3).unwrap(), Options::default()).unwrap(),
-        ),
-    );
-    let pca = OnlinePca::new(3, 1).unwrap();
-    check(
-        "pca",
-        pca,
-        |pca, x| _ = pca.update(x).unwrap(),
-        |pca| vec![pca.expected_loss(&[1.0; 3]).unwrap(), pca.best_loss()],
-    );
-    let delayed = Delayed::new(hedge(3, Options::default()).unwrap());
-    let late = |learner: &mut Delayed<_>, losses: &[f64]| {
-        let [first, second] =
-            [0, 1].map(|seed| learner.decide(&mut Generator::seed_from_u64(seed)).unwrap());
-        learner.update(second, losses).and(learner.update(first, losses)).unwrap();
-    };
-    check("delayed", delayed, late, |learner| learner.marginals().unwrap().to_vec());
 }

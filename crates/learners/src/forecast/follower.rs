@@ -1,0 +1,63 @@
+//! Plays a forecaster through the oracle.
+
+use std::sync::OnceLock;
+
+use bregman::vector::Summary;
+use polytopes::{Polytope, checked_argmin};
+
+use super::{Forecaster, Seen};
+use crate::{Error, Save, State};
+
+/// A forecaster, and the cheapest concept under its guesses once that has been asked for.
+#[derive(Clone, Debug)]
+pub(crate) struct Follower {
+    forecaster: Box<dyn Forecaster>,
+    concept: OnceLock<Vec<usize>>,
+}
+
+impl Follower {
+    pub(crate) fn new(forecaster: impl Into<Box<dyn Forecaster>>) -> Self {
+        Self { forecaster: forecaster.into(), concept: OnceLock::new() }
+    }
+
+    pub(crate) fn forecaster(&self) -> &dyn Forecaster {
+        &*self.forecaster
+    }
+
+    /// This round's concept. Only the first call in a round asks the forecaster and the oracle.
+    pub(crate) fn concept(&self, polytope: &impl Polytope) -> Result<&[usize], Error> {
+        if let Some(concept) = self.concept.get() {
+            return Ok(concept);
+        }
+        let concept = self.cheapest(polytope)?;
+        Ok(self.concept.get_or_init(|| concept))
+    }
+
+    fn cheapest(&self, polytope: &impl Polytope) -> Result<Vec<usize>, Error> {
+        let mut guesses = self.forecaster.forecast()?;
+        let summary = Summary::of_finite(&guesses, polytope.dimension())
+            .map_err(|fault| Error::Forecast { forecaster: self.forecaster.name(), fault })?;
+        if summary.low < 0.0 && !polytope.is_hull() {
+            for guess in guesses.to_mut() {
+                *guess = guess.max(0.0);
+            }
+        }
+        Ok(checked_argmin(polytope, &guesses)?)
+    }
+
+    pub(crate) fn observe(&mut self, seen: Seen<'_>) {
+        self.forecaster.observe(seen);
+        self.concept = OnceLock::new();
+    }
+}
+
+impl Save for Follower {
+    fn state(&self) -> Result<State, Error> {
+        self.forecaster.state()
+    }
+
+    fn load(&mut self, state: &State) -> Result<(), Error> {
+        self.concept = OnceLock::new();
+        self.forecaster.load(state)
+    }
+}

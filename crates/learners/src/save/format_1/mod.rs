@@ -1,0 +1,299 @@
+//! Turns saved state and decisions of format 1 into those of format 2. Nothing else knows format 1.
+//!
+//! It writes JSON rather than the learners' types, so that they keep their fields to themselves. The
+//! result then passes the same checks as any state of format 2.
+
+mod fields;
+
+use std::collections::BTreeMap;
+
+use serde_json::{Map, Value, json};
+
+use self::fields::Fields;
+use super::{Identity, LogWeight, State};
+use crate::auto::{MemberAtDraw, MembersAtDraw};
+use crate::backlog::Backlog;
+use crate::{Error, Snapshot};
+
+/// The members of full-information `auto` that it still has, with their old numbers.
+const KEPT_MEMBERS: [(&str, usize); 4] =
+    [("last round", 1), ("average over 4 rounds", 3), ("average over 64 rounds", 5), ("mean", 7)];
+
+pub(super) fn migrate(fields: &BTreeMap<String, String>) -> Result<State, Error> {
+    State::of(&part(&Fields::new(fields))?)
+}
+
+/// The snapshot in the notes of a `Delayed` decision. They began with the d marginals, which are all
+/// that the guarantee needs.
+pub(crate) fn snapshot(notes: &[f64], d: usize) -> Snapshot {
+    Snapshot::Marginals(notes.iter().copied().take(d).collect())
+}
+
+/// The notes of a decision of semi-bandit `auto` with this many `chosen` components.
+pub(crate) fn members_at_draw(notes: &[f64], chosen: usize) -> MembersAtDraw {
+    let (guesses, members) = notes.split_at(chosen.min(notes.len()));
+    let member =
+        |note: &[f64]| MemberAtDraw { guessed_loss: note[0], probabilities: note[1..].to_vec() };
+    MembersAtDraw {
+        guesses: guesses.to_vec(),
+        members: members.chunks(1 + chosen).map(member).collect(),
+    }
+}
+
+fn part(fields: &Fields<'_>) -> Result<Value, Error> {
+    let Some(learner) = fields.get("learner") else { return unnamed(fields) };
+    match learner {
+        "auto" => auto(fields),
+        "leader" => leader(fields),
+        "rewards" => Ok(labeled(Identity::of_wrapper("rewards"), part(&fields.part("losses"))?)),
+        #[cfg(feature = "matrices")]
+        "online-pca" => pca(fields),
+        "exp2" => {
+            let mut learned = totals_and_tuner(fields)?;
+            learned["counts"] = counts(fields)?;
+            Ok(labeled(fields.identity()?, learned))
+        }
+        _ if fields.get("observed").is_some() => semi_bandit(fields, learner),
+        _ if learner.starts_with("mirror descent") => mirror_descent(fields),
+        _ if learner == "expanded-hedge" || learner.starts_with("perturbed-leader") => {
+            let mut learned = totals_and_tuner(fields)?;
+            learned["backlog"] = json!(Backlog::default());
+            Ok(labeled(fields.identity()?, learned))
+        }
+        _ => as_text(fields),
+    }
+}
+
+/// The parts that had no name are told apart by their fields.
+fn unnamed(fields: &Fields<'_>) -> Result<Value, Error> {
+    match fields.names()[..] {
+        // `arena::Run`.
+        ["learner", "loss", "rounds", "seed"] => Ok(json!({
+            "learner": part(&fields.part("learner"))?,
+            "seed": fields.count("seed")?,
+            "rounds": fields.count("rounds")?,
+            "loss": {"offset": 0.0, "rest": fields.number("loss")?},
+            "clamped": 0,
+        })),
+        // `arena::Hindsight`.
+        ["rounds", "structure", "totals"] => Ok(json!({
+            "structure": fields.structure()?,
+            "rounds": fields.count("rounds")?,
+            "offset": 0.0,
+            "totals": fields.numbers("totals")?,
+        })),
+        // The command's `pca`.
+        ["loss", "online-pca"] => Ok(json!({
+            "online-pca": part(&fields.part("online-pca"))?,
+            "loss": fields.number("loss")?,
+        })),
+        _ if fields.get("members").is_some() => ensemble(fields),
+        _ => as_text(fields),
+    }
+}
+
+/// A collection of parts, or a type of the user's own. Its own fields stay text.
+fn as_text(fields: &Fields<'_>) -> Result<Value, Error> {
+    let mut record = Map::new();
+    for name in fields.names() {
+        let value = match fields.get(name) {
+            Some(text) => text.into(),
+            None => part(&fields.part(name))?,
+        };
+        record.insert(name.into(), value);
+    }
+    Ok(record.into())
+}
+
+fn labeled(identity: Identity, learned: Value) -> Value {
+    json!({"identity": identity, "learned": learned})
+}
+
+fn tuner(fields: &Fields<'_>) -> Result<Value, Error> {
+    Ok(json!({
+        "rounds": fields.count("rounds")?,
+        "gaps": fields.number("gaps")?,
+        "size": fields.number("size")?,
+        "norm": fields.number("norm")?,
+        "step": fields.number("step")?,
+        "next_step": fields.number("next step")?,
+    }))
+}
+
+fn totals_and_tuner(fields: &Fields<'_>) -> Result<Value, Error> {
+    Ok(json!({"tuner": tuner(fields)?, "totals": fields.numbers("totals")?}))
+}
+
+fn mirror_descent(fields: &Fields<'_>) -> Result<Value, Error> {
+    let position = match fields.get("totals") {
+        Some(_) => json!({"Totals": fields.numbers("totals")?}),
+        None => {
+            let dual: Vec<f64> = fields.list("dual")?;
+            dual.iter().all(|&dual| dual < f64::INFINITY).ok_or(fields.unreadable("dual"))?;
+            let dual: Vec<LogWeight> = dual.into_iter().map(LogWeight).collect();
+            json!({"Point": {"weights": fields.numbers("weights")?, "dual": dual}})
+        }
+    };
+    let learned = json!({
+        "tuner": tuner(fields)?,
+        "position": position,
+        "weights_on_set": fields.get("point").map(|_| fields.numbers("point")).transpose()?,
+        "backlog": Backlog::default(),
+    });
+    Ok(labeled(fields.identity()?, learned))
+}
+
+fn moving_average(leader: &Fields<'_>) -> Result<Value, Error> {
+    let discount = leader.text("settings")?.strip_prefix("discount ");
+    let discount = discount.and_then(|text| text.parse::<f64>().ok());
+    let discount = discount.ok_or_else(|| leader.unreadable("settings"))?;
+    Ok(json!({"discount": discount, "sums": leader.numbers("totals")?}))
+}
+
+fn largest(values: &[f64]) -> f64 {
+    values.iter().fold(0.0, |largest, value| value.abs().max(largest))
+}
+
+fn leader(fields: &Fields<'_>) -> Result<Value, Error> {
+    let size = largest(&fields.numbers("totals")?);
+    let learned = json!({"forecaster": moving_average(fields)?, "size": size});
+    Ok(labeled(fields.bare_identity()?, learned))
+}
+
+fn member<'a>(fields: &Fields<'a>, number: usize) -> Fields<'a> {
+    fields.part(&format!("member {number}"))
+}
+
+/// Each member's total loss in the weighing.
+fn member_totals(fields: &Fields<'_>) -> Result<Vec<f64>, Error> {
+    let totals = fields.part("shares").numbers("totals")?;
+    (totals.len() as u64 == fields.count("members")?).ok_or(fields.unreadable("members"))?;
+    Ok(totals)
+}
+
+fn ensemble(fields: &Fields<'_>) -> Result<Value, Error> {
+    let lags = member_totals(fields)?;
+    let members = (0..lags.len()).map(|number| part(&member(fields, number)));
+    let learned = json!({
+        "members": members.collect::<Result<Vec<_>, _>>()?,
+        "weighing": {"lags": lags, "gaps": fields.part("shares").number("gaps")?},
+        "backlog": Backlog::default(),
+    });
+    Ok(labeled(Identity::of_wrapper("ensemble"), learned))
+}
+
+/// The watch of a learner whose regret so far is not known, and so starts again from 0.
+fn new_watch(guard_is_awake: bool) -> Value {
+    let duty = json!({"regret_before": 0.0, "referee": {"lags": [0.0, 0.0], "gaps": 0.0}});
+    json!({"regret": 0.0, "norm": 0.0, "duty": guard_is_awake.then_some(duty)})
+}
+
+/// The averages and their standing carry over to the pilot. The old bound was the weighing's plus the
+/// guard's, and it still covers the old rounds.
+fn auto(fields: &Fields<'_>) -> Result<Value, Error> {
+    let guard = member(fields, 0);
+    let identity = Identity { learner: "auto".into(), form: None, ..guard.identity()? };
+    let shares = fields.part("shares");
+    let gaps = shares.number("gaps")?;
+    let lags = member_totals(fields)?;
+
+    let mut members = Map::new();
+    for (name, number) in KEPT_MEMBERS {
+        let lag = lags.get(number).ok_or(fields.unreadable("members"))?;
+        let is_average = name.starts_with("average");
+        let forecaster = is_average.then(|| moving_average(&member(fields, number))).transpose()?;
+        members.insert(name.into(), json!({"lag": lag, "forecaster": forecaster}));
+    }
+    let rounds = shares.count("rounds")?;
+    let has_played = rounds > 0;
+    let totals = member(fields, 7).numbers("totals")?;
+    let last_losses = member(fields, 1).numbers("totals")?;
+    let hindsight = json!({
+        "size": largest(&totals),
+        "totals": totals,
+        "last_round": has_played.then(|| json!({"Losses": last_losses})),
+    });
+    let mean_spread = shares.number("size")? / rounds.max(1) as f64;
+    let spread = json!({"mean": mean_spread, "count": if mean_spread > 0.0 { 2 } else { 0 }});
+
+    let tracks = identity.tracking.is_some();
+    let learned = json!({
+        "pilot": {"hindsight": hindsight, "members": members, "gaps": gaps, "spread": spread},
+        "watch": new_watch(tracks),
+        "guard": (has_played || tracks).then(|| mirror_descent(&guard)).transpose()?,
+        "backlog": Backlog::default(),
+        "earlier_bound": has_played.then_some(2.0 * gaps),
+    });
+    Ok(labeled(identity, learned))
+}
+
+#[cfg(feature = "matrices")]
+fn pca(fields: &Fields<'_>) -> Result<Value, Error> {
+    let moments = fields.numbers("moments")?;
+    let n = moments.len().isqrt();
+    (n > 0 && n * n == moments.len()).ok_or(fields.unreadable("moments"))?;
+    let spectrum = bregman::Spectrum::of(&bregman::nalgebra::DMatrix::from_vec(n, n, moments))?;
+    let eigenvalues = spectrum.values();
+    super::ensure("the vectors' sum", eigenvalues[0] >= -1e-6 * eigenvalues[n - 1])?;
+    let mut generators: Vec<Vec<f64>> = Vec::new();
+    for (vector, value) in spectrum.vectors().column_iter().zip(eigenvalues) {
+        generators.push(vector.iter().map(|entry| entry * value.max(0.0).sqrt()).collect());
+    }
+    let learned = json!({
+        "rounds": fields.count("rounds")?,
+        "generators": generators,
+        "watch": new_watch(false),
+        "guard_gaps": 0.0,
+        "earlier_bound": 2.0 * fields.number("gaps")?,
+        "backlog": Backlog::default(),
+    });
+    Ok(labeled(fields.bare_identity()?, learned))
+}
+
+fn counts(fields: &Fields<'_>) -> Result<Value, Error> {
+    Ok(json!({
+        "settled": fields.count("observed")?,
+        "open": 0,
+        "fresh": 0,
+        "late": fields.count("late")?,
+        "blurred": 0,
+        "clamped": fields.count("clamped")?,
+    }))
+}
+
+fn estimate_descent(fields: &Fields<'_>) -> Result<Value, Error> {
+    let mut learned = totals_and_tuner(fields)?;
+    learned["base"] = json!(fields.get("base").map(|_| fields.number("base")).transpose()?);
+    Ok(learned)
+}
+
+fn recall(fields: &Fields<'_>) -> Result<Value, Error> {
+    Ok(json!({"guesses": fields.numbers("guesses")?, "counts": fields.numbers("counts")?}))
+}
+
+fn semi_bandit(fields: &Fields<'_>, learner: &str) -> Result<Value, Error> {
+    let strategy = match learner {
+        "semi-bandit auto" => semi_bandit_auto(fields)?,
+        "semi-bandit leader" => recall(fields)?,
+        "resampled leader" => totals_and_tuner(fields)?,
+        _ => {
+            let drift = (fields.count("late")? == 0).then_some(0.0);
+            json!({"descent": estimate_descent(fields)?, "drift": drift})
+        }
+    };
+    let learned = json!({"counts": counts(fields)?, "seen": null, "strategy": strategy});
+    Ok(labeled(fields.identity()?, learned))
+}
+
+fn semi_bandit_auto(fields: &Fields<'_>) -> Result<Value, Error> {
+    let mut members = Map::new();
+    for (number, lag) in member_totals(fields)?.into_iter().enumerate() {
+        let old = member(fields, number);
+        let (name, state) = match number {
+            0 => ("guard", estimate_descent(&old)?),
+            _ => (old.text("memory")?, recall(&old)?),
+        };
+        members.insert(name.into(), json!({"lag": lag, "state": state}));
+    }
+    Ok(json!({"members": members, "gaps": fields.part("shares").number("gaps")?}))
+}
