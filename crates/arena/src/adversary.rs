@@ -37,6 +37,9 @@ pub enum Adversary {
     Swap,
     /// `Const`, on a new concept in every fifth of the rounds.
     Switch,
+    /// The good concept loses 1 in four rounds of every twenty and 0 in the others, and the rest lose 0.45. It
+    /// fools a learner that flees from each bad spell.
+    Flicker,
     /// `Swap` less 1, so that the good concept gains.
     Gains,
     /// A fair coin for each component.
@@ -47,7 +50,7 @@ pub enum Adversary {
 
 impl Adversary {
     /// Every adversary.
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Const,
         Self::NarrowGap,
         Self::WideGap,
@@ -59,6 +62,7 @@ impl Adversary {
         Self::Lone,
         Self::Swap,
         Self::Switch,
+        Self::Flicker,
         Self::Gains,
         Self::Coin,
         Self::SharedCoin,
@@ -78,6 +82,7 @@ impl Adversary {
             Self::Lone => "lone",
             Self::Swap => "swap",
             Self::Switch => "switch",
+            Self::Flicker => "flicker",
             Self::Gains => "gains",
             Self::Coin => "coin",
             Self::SharedCoin => "shared-coin",
@@ -173,6 +178,7 @@ impl LossSource {
             WideGap => paint(0.5, &good[0], 1.0),
             Lone => paint(0.0, &good[0][..good[0].len().min(1)], 1.0),
             Swap => paint(0.0, &good[usize::from(progress >= 1.0 / 3.0)], 1.0),
+            Flicker => paint(f64::from(round % 20 < 4), &good[0], 0.45),
             Gains => paint(-1.0, &good[usize::from(progress >= 1.0 / 3.0)], 0.0),
             Switch => paint(0.0, &good[((5.0 * progress) as usize).min(4)], 1.0),
             Coin | SharedCoin => {

@@ -3,8 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use learners::Error;
 use learners::prelude::*;
+use learners::{Error, Thompson, comb_ucb};
 
 use crate::Ability::{self, Counting, EveryProjection, NegativeCosts, SingleComponents};
 use crate::{Feedback, Player, Structure};
@@ -17,7 +17,7 @@ const DELTA: f64 = 0.01;
 pub struct Settings {
     /// What it will be shown.
     pub feedback: Feedback,
-    /// Its options. Partial feedback needs a range.
+    /// Its options. Under partial feedback, every learner but `auto` needs a range.
     pub options: Options,
     /// The number of rounds, for a learner that cannot do without: `exp3-ix`.
     pub horizon: Option<u64>,
@@ -134,6 +134,14 @@ learners! {
         Semi [EveryProjection, NegativeCosts] => |structure, options, _| {
             tsallis(structure, options).map(Player::semi)
         },
+    }
+    /// [`Thompson`].
+    Thompson = "thompson" {
+        Semi [] => |structure, options, _| Thompson::new(structure, options).map(Player::semi),
+    }
+    /// [`comb_ucb`].
+    CombUcb = "comb-ucb" {
+        Semi [] => |structure, options, _| comb_ucb(structure, options).map(Player::semi),
     }
     /// [`Exp2`].
     Exp2 = "exp2" {

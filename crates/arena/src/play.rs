@@ -27,6 +27,15 @@ pub struct Run {
     drawn_loss: Option<Total>,
     /// The losses that were outside the range of a learner that clamps, seen by it or not.
     clamped: u64,
+    /// The least loss so far, seen by the learner or not, but at most 0.
+    least_loss: f64,
+    pseudo: Option<PseudoLoss>,
+}
+
+/// What the learner would have lost if every loss had been its mean.
+struct PseudoLoss {
+    means: Vec<f64>,
+    total: f64,
 }
 
 type Watcher<'a> = &'a mut dyn FnMut(&Player, &Decision);
@@ -36,7 +45,22 @@ impl Run {
     pub fn new(player: Player, seed: u64) -> Self {
         let loss = Total::default();
         let drawn_loss = (player.feedback() != Feedback::Full).then_some(loss);
-        Self { player, seed, rounds: 0, loss, drawn_loss, clamped: 0 }
+        Self {
+            player,
+            seed,
+            rounds: 0,
+            loss,
+            drawn_loss,
+            clamped: 0,
+            least_loss: 0.0,
+            pseudo: None,
+        }
+    }
+
+    /// For losses that are drawn at random with these `means`: it then keeps the
+    /// [`pseudo_loss`](Self::pseudo_loss) too, which is not saved.
+    pub fn with_means(self, means: Vec<f64>) -> Self {
+        Self { pseudo: Some(PseudoLoss { means, total: 0.0 }), ..self }
     }
 
     /// Plays a round, shows the learner only what its feedback allows, and returns its loss. It draws a
@@ -58,14 +82,19 @@ impl Run {
 
     fn round(&mut self, losses: &[f64], watcher: Option<Watcher<'_>>) -> Result<f64, Error> {
         let domain = self.player.domain();
-        let offset = match domain {
-            Some(domain) => domain.offset(domain.check(losses)?),
+        let summary = match domain {
+            Some(domain) => domain.check(losses)?,
             None => {
                 let d = self.player.marginals().map_or(losses.len(), |marginals| marginals.len());
-                Summary::of_finite(losses, d)?;
-                0.0
+                Summary::of_finite(losses, d)?
             }
         };
+        let offset = domain.map_or(0.0, |domain| domain.offset(summary));
+        let mut mean_loss = None;
+        if let Some(PseudoLoss { means, .. }) = &self.pseudo {
+            bregman::Error::check_length(means, losses.len())?;
+            mean_loss = self.player.expected_loss(means);
+        }
         let centered = LossDomain::centered(losses, offset);
         let objective = domain.map_or_default(|domain| domain.objective());
         let shared = domain.map_or(0.0, |domain| domain.size().most() as f64 * offset);
@@ -78,6 +107,9 @@ impl Run {
             (expected, ..) => {
                 let concept = self.draw_and_learn(losses, objective, watcher)?;
                 let realized = concept.iter().fold(0.0, |sum, &i| sum + centered[i]);
+                if let (None, Some(pseudo)) = (mean_loss, &self.pseudo) {
+                    mean_loss = Some(concept.iter().map(|&i| pseudo.means[i]).sum());
+                }
                 if let Some(total) = &mut self.drawn_loss {
                     total.add(Total { offset: shared, rest: realized });
                 }
@@ -87,6 +119,10 @@ impl Run {
         let loss = Total { offset: shared, rest };
         self.loss.add(loss);
         self.rounds += 1;
+        self.least_loss = self.least_loss.min(summary.low);
+        if let (Some(pseudo), Some(mean_loss)) = (&mut self.pseudo, mean_loss) {
+            pseudo.total += mean_loss;
+        }
         self.clamped += domain.map_or(0, |domain| domain.count_clamped(losses));
         Ok(loss.value())
     }
@@ -142,7 +178,13 @@ impl Run {
         self.loss.value()
     }
 
-    /// That loss less the `best` concept's. It is more exact than their difference if the losses share a
+    /// The same loss on the means that were given. Less the least such loss of a fixed concept, it is the
+    /// pseudo-regret.
+    pub fn pseudo_loss(&self) -> Option<f64> {
+        self.pseudo.as_ref().map(|pseudo| pseudo.total)
+    }
+
+    /// The [`loss`](Self::loss) less the `best` concept's. It is more exact than their difference if the losses share a
     /// large offset.
     pub fn regret(&self, best: &Best) -> f64 {
         self.loss.less(best.total)
@@ -166,17 +208,22 @@ impl Run {
                 "a total does not show which losses were outside the range",
             );
         }
-        self.with_every_clamp(self.player.guarantee())
+        self.for_every_loss(self.player.guarantee())
     }
 
     /// The same for the [bound from what was seen](SemiBandit::seen_guarantee).
     pub fn seen_guarantee(&self) -> Guarantee {
-        self.with_every_clamp(self.player.seen_guarantee())
+        self.for_every_loss(self.player.seen_guarantee())
     }
 
-    fn with_every_clamp(&self, mut guarantee: Guarantee) -> Guarantee {
+    fn for_every_loss(&self, mut guarantee: Guarantee) -> Guarantee {
         if let Guarantee::Proved(bound) = &mut guarantee {
             bound.clamped = bound.clamped.max(self.clamped);
+            if let (Some(floor), Some(domain)) = (bound.assumed_floor.take(), self.player.domain())
+            {
+                let losses = self.rounds as f64 * domain.size().most() as f64;
+                bound.regret += losses * (floor - self.least_loss).max(0.0);
+            }
         }
         guarantee
     }
@@ -214,11 +261,14 @@ struct Played {
     loss: Total,
     drawn_loss: Option<Total>,
     clamped: u64,
+    /// Format 1 needed none, since every range was declared.
+    #[serde(default)]
+    least_loss: f64,
 }
 
 impl Save for Run {
     fn state(&self) -> Result<State, Error> {
-        let Self { seed, rounds, loss, drawn_loss, clamped, .. } = *self;
+        let Self { seed, rounds, loss, drawn_loss, clamped, least_loss, .. } = *self;
         State::of(&Played {
             learner: self.player.state()?,
             seed,
@@ -226,11 +276,13 @@ impl Save for Run {
             loss,
             drawn_loss,
             clamped,
+            least_loss,
         })
     }
 
     fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Played { learner, seed, rounds, loss, drawn_loss, clamped } = state.read()?;
+        let Played { learner, seed, rounds, loss, drawn_loss, clamped, least_loss } =
+            state.read()?;
         if rounds.max(clamped) >= 1 << 60 {
             return Err(LoadError::Damaged("the run's counts cannot be right".into()).into());
         }
@@ -239,6 +291,7 @@ impl Save for Run {
         self.loss = loss;
         self.drawn_loss = drawn_loss;
         self.clamped = clamped;
+        self.least_loss = least_loss;
         self.player.load(&learner)
     }
 }

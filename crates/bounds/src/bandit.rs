@@ -5,7 +5,7 @@
 use std::f64::consts::E;
 
 use crate::error::{Error, non_negative, positive, require, subset};
-use crate::{Tradeoff, Tuning, radius, rivals};
+use crate::{Tradeoff, Tuning, rivals};
 
 /// Component Hedge on importance-weighted losses: regret √(2BdT), or 2√(BdT) without a horizon.
 ///
@@ -92,20 +92,31 @@ pub fn exp2(ln_concepts: f64, m: usize, rank: usize, leverage: f64) -> Result<Tr
     Tradeoff::new(ln_concepts, (m as f64).powi(2) * k)
 }
 
-/// What semi-bandit `auto` can lose on its guard in T rounds, when it weighs K `members` at c = `pace`
-/// times AdaHedge's step, and gives the guard at least the share ρ = `floor`:
-/// (1 + 1/c) √((1 + 2(e − 2) c ln K) vT), where v = m²(1 + 1/ρ) + m min(d, mK)/(1 − ρ).
-pub fn weighing(
-    d: usize,
-    m: usize,
-    members: usize,
-    floor: f64,
-    pace: f64,
-    rounds: u64,
-) -> Result<f64, Error> {
-    let rho = require(floor > 0.0 && floor < 1.0, "the floor", floor, "between 0 and 1")?;
-    let (ln_k, m) = (radius::m_sets(members, 1)?, m as f64);
-    let variance = m * m * (1.0 + 1.0 / rho) + m * (d as f64).min(m * members as f64) / (1.0 - rho);
-    let c = positive("the pace", pace)?;
-    Ok((1.0 + 1.0 / c) * ((1.0 + 2.0 * (E - 2.0) * c * ln_k) * variance * rounds as f64).sqrt())
+/// ρ, the share of the decisions that the guard of semi-bandit `auto` makes while it is not awake.
+pub const GUARD_SHARE: f64 = 0.005;
+/// c, the standard deviations by which that guard must lead before it wakes.
+pub const WATCH_DEVIATIONS: f64 = 3.0;
+
+/// The expected regret of semi-bandit `auto` in T rounds without delay, whatever its pilot does.
+///
+/// The guard has the `radius` B, and weights that add up to W = `total_weight` at most: m, or 2m + 1 on a
+/// graph with cycles. A block has at most K = d/(mρ) + 1 rounds. The bound is
+/// cm√(T/ρ) + 2√((B + W)T) (√(d/ρ) + √(KW)) + K(m + W) + m.
+///
+/// ```
+/// // Two arms and a million rounds.
+/// assert_eq!(bounds::bandit::auto(2f64.ln(), 2, 1, 1.0, 1_000_000)?.round(), 147_391.0);
+/// # Ok::<(), bounds::Error>(())
+/// ```
+pub fn auto(radius: f64, d: usize, m: usize, total_weight: f64, rounds: u64) -> Result<f64, Error> {
+    let radius = non_negative("the radius", radius)?;
+    let weight = non_negative("the total weight", total_weight)?;
+    let m = positive("m", m as f64)?;
+    let time = rounds as f64;
+    let variance = d as f64 / GUARD_SHARE;
+    let block = variance / m + 1.0;
+    let budget = WATCH_DEVIATIONS * m * (time / GUARD_SHARE).sqrt() + m;
+    let certificate =
+        2.0 * ((radius + weight) * time).sqrt() * (variance.sqrt() + (block * weight).sqrt());
+    Ok(budget + certificate + block * (m + weight))
 }

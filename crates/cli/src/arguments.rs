@@ -121,7 +121,7 @@ pub struct Learning {
     /// What a learner sees: every loss, those of its choice, or only their total
     #[arg(long, global = true, value_name = "KIND", default_value = "full", value_parser = feedbacks())]
     pub feedback: Feedback,
-    /// The range of a cell, which partial feedback needs [default: the file's own]
+    /// The range of a cell. Under partial feedback all learners but auto need it [default: the file's own]
     #[arg(long, global = true, value_name = "LOW..HIGH", allow_hyphen_values = true)]
     pub range: Option<Range>,
     /// Under partial feedback, move what is outside the range to its nearer end
@@ -130,6 +130,9 @@ pub struct Learning {
     /// Under semi feedback, tighten the bound from what was seen, which then holds with this probability
     #[arg(long, global = true, value_name = "PROBABILITY")]
     pub confidence: Option<f64>,
+    /// Under semi feedback, start auto from typical losses: a file like the losses, with one row
+    #[arg(long, global = true, value_name = "FILE")]
+    pub initial: Option<PathBuf>,
     /// The number of rounds that exp3-ix plans for [default: the file's own]
     #[arg(long, global = true, value_name = "ROUNDS")]
     pub horizon: Option<u64>,

@@ -21,9 +21,17 @@ pub struct Concepts {
 }
 
 impl Concepts {
-    pub fn new(structure: &Structure, setup: &Setup) -> Result<Self> {
-        let (settings, mut runs) = (setup.settings()?, Vec::new());
+    pub fn new(
+        structure: &Structure,
+        setup: &Setup,
+        mut initial_losses: Option<Vec<f64>>,
+    ) -> Result<Self> {
+        let mut runs = Vec::new();
         for name in setup.learners()? {
+            let mut settings = setup.settings(name)?;
+            if let Some(losses) = initial_losses.take_if(|_| name == Name::Auto) {
+                settings.options = settings.options.initial_losses(losses);
+            }
             let player = name.build(structure, &settings).with_context(|| {
                 let negated = if setup.rewards { " on rewards (negated losses)" } else { "" };
                 format!("cannot run {name} with {} feedback{negated}", setup.feedback)

@@ -5,6 +5,7 @@ mod arguments;
 mod concepts;
 mod decisions;
 mod graphs;
+mod initial;
 mod input;
 mod output;
 mod picture;
@@ -39,9 +40,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     earlier.map_or(Ok(()), |state| state.setup.check_task(&arguments.task))?;
     let (problem, losses) = Problem::open(arguments, earlier)?;
     let setup = Setup::new(arguments, &problem, earlier)?;
+    let initial_losses = initial::losses(arguments, &problem, &setup)?;
     let job = Job { arguments, problem: &problem, setup: &setup, store: store.as_ref() };
     match &problem.class {
-        Class::Concepts(structure) => job.run(Concepts::new(structure, &setup)?, losses),
+        Class::Concepts(structure) => {
+            job.run(Concepts::new(structure, &setup, initial_losses)?, losses)
+        }
         Class::Subspaces(k) => job.run(Subspaces::new(problem.names.len(), *k, &setup)?, losses),
     }
 }
@@ -50,6 +54,7 @@ fn files(arguments: &Arguments) -> Files<'_> {
     let Arguments { task, outputs, .. } = arguments;
     let mut inputs = vec![task.losses()];
     inputs.extend(task.list().map(|(list, _)| list));
+    inputs.extend(arguments.learning.initial.as_deref());
     Files {
         inputs,
         plot: outputs.plot.as_deref(),

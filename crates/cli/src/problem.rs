@@ -22,6 +22,8 @@ pub struct Problem {
     pub columns: Vec<usize>,
     /// The names that were known to be columns of losses before the file was read.
     pub known: Names,
+    /// Each column's initial loss, if the edge list gives them.
+    pub listed_initial: Option<Vec<f64>>,
     layout: Layout,
 }
 
@@ -41,7 +43,7 @@ impl Problem {
             !(is_standard_input(path) && list.is_some_and(|(list, _)| is_standard_input(list))),
             "only one of the losses and the edges can come from standard input"
         );
-        let edges = list.map(|(list, headers)| read_edges(list, headers)).transpose()?;
+        let edges = list.map(|(list, headers)| read_edges(list, headers, reading)).transpose()?;
         let known = match &edges {
             Some(edges) => edges.iter().map(|edge| &edge.name).collect(),
             None => earlier.map(State::headings).unwrap_or_default(),
@@ -52,13 +54,14 @@ impl Problem {
             Some((list, _)) => match_columns(&losses, path, &known, list)?,
             None => losses.names().sorted(),
         };
+        let listed_initial = edges.as_deref().and_then(|edges| initial_by_column(edges, &columns));
         let copies = if matches!(task, Task::Route { undirected: true, .. }) { 2 } else { 1 };
         let columns = columns.into_iter().flat_map(|i| repeat_n(i, copies)).collect();
         let names = if list.is_some() && !losses.has_header() { &known } else { losses.names() };
         let names = names.spellings().to_vec();
         let (class, layout) = Class::of(task, names.len(), &edges.unwrap_or_default())
             .with_context(|| label(list.map_or(path, |(list, _)| list)))?;
-        let problem = Self { class, names, columns, known, layout };
+        let problem = Self { class, names, columns, known, listed_initial, layout };
         if let Some(earlier) = earlier {
             earlier.check_columns(&problem, losses.has_header()).context(label(path))?;
         }
@@ -99,6 +102,14 @@ impl Class {
         };
         Ok((Self::Concepts(structure), layout))
     }
+}
+
+fn initial_by_column(edges: &[Edge], columns: &[usize]) -> Option<Vec<f64>> {
+    let mut by_column = vec![0.0; columns.len()];
+    for (edge, &column) in edges.iter().zip(columns) {
+        by_column[column] = edge.initial_loss?;
+    }
+    Some(by_column)
 }
 
 /// The column of each `listed` edge. No column may be left over.

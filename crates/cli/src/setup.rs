@@ -1,6 +1,7 @@
 //! Settles how the learners are set up: from the arguments, the saved state and the file itself.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Result, ensure};
@@ -101,17 +102,21 @@ impl Setup {
         }
         let plans = learning.learner.contains(&Name::Exp3Ix);
         ensure!(plans || horizon.is_none(), "only --learner exp3-ix takes a --horizon");
-        if partial && (range.is_none() || (plans && horizon.is_none())) {
+        let can_survey =
+            arguments.outputs.state.is_none() && can_read_twice(arguments.task.losses());
+        let has_auto = setup.learners()?.contains(&Name::Auto);
+        if partial && range.is_none() && !can_survey && learning.learner.is_empty() && has_auto {
+            // The others would need a range.
+            setup.learners = distinct(&[Name::Auto]);
+        }
+        let needs_range = setup.learners()?.into_iter().any(|name| setup.needs_range(name));
+        if partial && ((needs_range && range.is_none()) || (plans && horizon.is_none())) {
             let wanted = if range.is_none() { "--range LOW..HIGH" } else { "--horizon ROUNDS" };
-            let path = arguments.task.losses();
             ensure!(
                 arguments.outputs.state.is_none(),
                 "pass {wanted}: with --state, this file cannot speak for the rows to come"
             );
-            ensure!(
-                !is_standard_input(path) && path.is_file(),
-                "pass {wanted}: the input cannot be read twice to find it"
-            );
+            ensure!(can_survey, "pass {wanted}: the input cannot be read twice to find it");
             let (found, rounds) = survey(arguments, problem)?;
             setup.range_from_file = range.is_none();
             (setup.range, setup.horizon) = (range.or(Some(found)), horizon.or(Some(rounds)));
@@ -168,10 +173,18 @@ impl Setup {
         if self.rewards { Objective::Rewards } else { Objective::Losses }
     }
 
-    /// The learners are given losses, also where the file has rewards.
-    pub fn settings(&self) -> Result<Settings> {
+    /// Whether a learner cannot do without a range, if its feedback is partial.
+    fn needs_range(&self, name: Name) -> bool {
+        name != Name::Auto || self.clamp || self.confidence.is_some()
+    }
+
+    /// The learners are given losses, also where the file has rewards. A range that was taken from the
+    /// file looks ahead, so only those that need it get it.
+    pub fn settings(&self, name: Name) -> Result<Settings> {
         let mut options = Options::default();
-        if let Some(Range { low, high }) = self.range {
+        if let Some(Range { low, high }) = self.range
+            && (!self.range_from_file || self.needs_range(name))
+        {
             let ends = [low, high].map(|end| self.objective().loss(end));
             options = options.range(ends[0].min(ends[1])..=ends[0].max(ends[1]));
         }
@@ -193,6 +206,10 @@ fn check_equal(saved: &str, asked: &str) -> Result<()> {
         "the saved state is from another problem: it has {saved}, but this run has {asked}"
     );
     Ok(())
+}
+
+fn can_read_twice(path: &Path) -> bool {
+    !is_standard_input(path) && path.is_file()
 }
 
 fn distinct(names: &[Name]) -> Vec<String> {

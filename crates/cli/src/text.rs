@@ -42,6 +42,8 @@ impl Report {
         if let Some(range) = self.range {
             let source = if self.range_from_file { " (taken from the file)" } else { "" };
             writeln!(f, "{} feedback, range {range}{source}", self.feedback)?;
+        } else if self.feedback != "full" {
+            writeln!(f, "{} feedback", self.feedback)?;
         }
         Ok(())
     }

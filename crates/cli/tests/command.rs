@@ -61,7 +61,7 @@ fn mistakes_are_named() {
         ("experts losses.csv --range 0..5", LOSSES, "", "line 3, column \"ac\""),
         ("experts losses.csv --range 0..5 --rewards", LOSSES, "", "is 8.0, outside"),
         ("experts losses.csv --clamp", LOSSES, "", "--feedback"),
-        ("experts losses.csv --feedback semi --state s", LOSSES, "", "pass --range"),
+        ("experts losses.csv --feedback semi --learner exp3 --state s", LOSSES, "", "pass --range"),
         ("tree losses.csv --edges edges.csv --feedback bandit", LOSSES, EDGES, "With semi"),
         ("pca losses.csv -k 1 --rewards", LOSSES, "", "pca takes no"),
         (route, LOSSES, "name,from,to\nab,A,B\nbc,B.,C\nac,A,C\n", "may be one node"),
@@ -154,4 +154,36 @@ fn the_bound_from_what_was_seen_is_reported() {
     let report = report(arguments, "a,b\n3,1\n3,1\n3,1\n", "");
     let seen = &report["learners"][0]["seen"];
     assert_eq!((&seen["regret"], &seen["bound"]), (&json!(2.0), &json!(3.0)));
+}
+
+#[test]
+fn auto_starts_from_initial_losses_in_a_column_or_a_file() {
+    let semi = "--feedback semi --learner auto";
+    let loss =
+        |arguments: &str, edges| report(arguments, LOSSES, edges)["learners"][0]["loss"].clone();
+    let route = format!("route losses.csv --edges edges.csv --from A --to C {semi}");
+    let edges = "name;from;to;Minutes\nab;A;B;1,5\nbc;B;C;1,5\nac;A;C;7\n";
+    assert_eq!(loss(&format!("{route} --initial-column minutes"), edges), json!(8.0));
+    assert_ne!(loss(&route, edges), json!(8.0));
+
+    // Here the second file holds the one row, with its columns in another order.
+    let experts = format!("experts losses.csv {semi} --initial edges.csv");
+    assert_eq!(loss(&experts, "AB,ac,bc\n1,70,60\n"), json!(4.0));
+    for (arguments, row, message) in [
+        (experts.as_str(), "ab,ac\n1,7\n", "no column \"bc\""),
+        (&experts, "ab,ac,bc\n1,7,6\n1,7,6\n", "just one row"),
+        ("experts losses.csv --initial edges.csv", "ab,ac,bc\n1,7,6\n", "--feedback semi"),
+    ] {
+        let error = String::from_utf8(hedgerow(arguments, LOSSES, row).stderr).unwrap();
+        assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn auto_needs_no_range_for_a_state() {
+    let arguments = "experts losses.csv --feedback semi";
+    let alone = report(&format!("{arguments} --state state.json"), LOSSES, "");
+    assert_eq!(alone["learners"], json!([report(arguments, LOSSES, "")["learners"][0]]));
+    let refusal = hedgerow(&format!("{arguments} --state state.json --learner exp3"), LOSSES, "");
+    assert!(String::from_utf8_lossy(&refusal.stderr).contains("pass --range"));
 }

@@ -338,7 +338,7 @@ fn broken_or_unmarked_unicode_is_refused() {
 
 #[test]
 fn standard_input_cannot_be_scanned_for_its_range() {
-    refused("experts - --feedback semi", CLEAN, "", "pass --range");
+    refused("experts - --feedback semi --learner exp3", CLEAN, "", "pass --range");
 }
 
 #[test]

@@ -16,7 +16,7 @@ pub(crate) struct AdaHedge {
     /// How far each member's total loss is above the least.
     lags: PerMember,
     gaps: f64,
-    /// ln K, or less for a slower step.
+    /// ln K.
     radius: f64,
     shares: PerMember,
     /// The sum of the members' weights, of which the leader's is 1.
@@ -33,13 +33,8 @@ pub(crate) struct Standings {
 impl AdaHedge {
     /// Equal shares for this many members.
     pub(crate) fn new(members: usize) -> Self {
-        Self::at_pace(members, 1.0)
-    }
-
-    /// The same, with this multiple of AdaHedge's step.
-    pub(crate) fn at_pace(members: usize, pace: f64) -> Self {
         let lags = std::iter::repeat_n(0.0, members).collect();
-        Self::of(lags, 0.0, pace * (members as f64).ln())
+        Self::of(lags, 0.0, (members as f64).ln())
     }
 
     fn of(lags: PerMember, gaps: f64, radius: f64) -> Self {
@@ -61,11 +56,11 @@ impl AdaHedge {
     }
 
     /// One over the step.
-    pub(crate) fn temperature(&self) -> f64 {
+    fn temperature(&self) -> f64 {
         self.gaps / self.radius
     }
 
-    /// At its own pace, the most by which its loss so far exceeds any member's.
+    /// The most by which its loss so far exceeds any member's.
     pub(crate) fn bound(&self) -> f64 {
         2.0 * self.gaps
     }

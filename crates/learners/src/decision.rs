@@ -2,7 +2,6 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use crate::auto::MembersAtDraw;
 use crate::{Error, Learner, Snapshot};
 
 /// A decision among arms then needs no allocation, which would be a third of its cost.
@@ -32,8 +31,8 @@ pub(crate) enum Draw {
     Snapshot(Snapshot),
     /// For EXP2: its estimate is the total loss times this vector.
     Direction(Vec<f64>),
-    /// For semi-bandit `auto`.
-    Members(MembersAtDraw),
+    /// For semi-bandit `auto`: the floor that its losses count from, if that is below 0.
+    Floor(f64),
     /// The numbers of a decision of format 1. Only the learner that drew it knows their layout.
     Format1(Vec<f64>),
 }

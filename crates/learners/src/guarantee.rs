@@ -25,7 +25,11 @@ pub struct Bound {
     pub clamped: u64,
     /// How many decisions it counts at their worst, because they failed or have had no feedback.
     pub at_worst: u64,
-    /// How many decisions it leaves out, because their full losses have not come.
+    /// How many losses of single components it counts at their worst, because they are not known.
+    pub unknown: u64,
+    /// The number that it takes every loss to be at least, seen or not, since no range was declared.
+    pub assumed_floor: Option<f64>,
+    /// How many decisions it leaves out, because their losses have not come.
     pub left_out: u64,
     /// For how many updates it makes an allowance, because their losses may have come late.
     pub maybe_late: u64,
@@ -60,19 +64,27 @@ pub enum Comparator {
     Switching(u64),
 }
 
-impl Guarantee {
-    /// A bound against the best fixed concept.
-    pub fn proved(regret: f64, kind: Kind, theorem: &'static str) -> Self {
-        Self::Proved(Bound {
+impl Bound {
+    pub(crate) fn new(regret: f64, kind: Kind, theorem: &'static str) -> Self {
+        Self {
             regret,
             kind,
             comparator: Comparator::BestConcept,
             theorem,
             clamped: 0,
             at_worst: 0,
+            unknown: 0,
+            assumed_floor: None,
             left_out: 0,
             maybe_late: 0,
-        })
+        }
+    }
+}
+
+impl Guarantee {
+    /// A bound against the best fixed concept.
+    pub fn proved(regret: f64, kind: Kind, theorem: &'static str) -> Self {
+        Self::Proved(Bound::new(regret, kind, theorem))
     }
 
     /// Changes the bound, if there is one.
@@ -103,8 +115,9 @@ impl fmt::Display for Guarantee {
 
 impl fmt::Display for Bound {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { regret, kind, comparator, theorem, clamped, at_worst, left_out, maybe_late } =
-            self;
+        let Self {
+            regret, kind, comparator, theorem, clamped, at_worst, left_out, maybe_late, ..
+        } = self;
         if *regret == 0.0 || (0.1..1e15).contains(regret) {
             write!(f, "regret at most {regret:.3}")?;
         } else {
@@ -133,6 +146,12 @@ impl fmt::Display for Bound {
         }
         if *at_worst > 0 {
             write!(f, ", counting {at_worst} failed or open decisions at their worst")?;
+        }
+        if self.unknown > 0 {
+            write!(f, ", counting {} unknown losses at their worst", self.unknown)?;
+        }
+        if let Some(floor) = self.assumed_floor {
+            write!(f, ", if no loss was below {floor}")?;
         }
         if *left_out > 0 {
             write!(f, ", leaving out {left_out} decisions whose losses have not come")?;

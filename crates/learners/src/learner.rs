@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use rand::Rng;
 
-use crate::{Decision, Error, Guarantee, LossDomain, Refused, Snapshot};
+use crate::{Decision, Error, Guarantee, LossDomain, Outcome, Refused, Snapshot};
 
 /// Something that picks a concept each round.
 pub trait Learner {
-    /// Draws a concept. The weights do not change, so it may be called any number of times.
+    /// Draws a concept. It may be called any number of times before feedback comes. Only semi-bandit `auto`
+    /// changes its weights then, so as not to try the same thing twice.
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error>;
 
     /// The probability of each component being in the next decision, if it has a closed form.
@@ -44,7 +45,7 @@ pub trait Learner {
 pub struct Status {
     /// Each member's name and its chance of making the next decision, the guard's first.
     pub shares: Vec<(String, f64)>,
-    /// Whether the guard takes part in the decisions.
+    /// Whether the pilot has done so badly that the guard has stepped in.
     pub guard_awake: bool,
     /// The expected regret so far. It is not known under partial feedback, after updates that may have
     /// been late, or in a state that began in format 1.
@@ -66,7 +67,14 @@ pub trait SemiBandit: Learner {
     /// Learns from one loss for each of the decision's components, in their order.
     fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused>;
 
-    /// Learns that the decision failed: each of its components gets the worst loss of the range. If it
+    /// The same, where some components may have failed, or have no known loss. Neither blames the others.
+    fn report(&mut self, decision: Decision, _outcomes: &[Outcome]) -> Result<(), Refused> {
+        decision.settle(|_| {
+            Err(Error::Unsupported("this learner takes only a loss for each component"))
+        })
+    }
+
+    /// Learns that each of the decision's components [failed](Outcome::Failed), as far as is known. If it
     /// has several, that blames healthy ones too, and only [`seen_guarantee`](Self::seen_guarantee)
     /// still holds.
     fn fail(&mut self, decision: Decision) -> Result<(), Refused>;

@@ -35,7 +35,7 @@ pub use domain::LossDomain;
 pub use ensemble::Ensemble;
 pub use error::Error;
 pub use expanded::ExpandedHedge;
-pub use forecast::{Forecaster, MovingAverage, Seen};
+pub use forecast::{Forecaster, KalmanBank, MovingAverage, Seen};
 pub use guarantee::{Bound, Comparator, Guarantee, Kind};
 pub use leader::Leader;
 pub use learner::{Bandit, FullInformation, Learner, SemiBandit, Staged, Status};
@@ -44,7 +44,7 @@ pub use options::{Form, Options, Step};
 pub use partial::{Estimated, Observer, ResampledLeader, SemiBanditDescent, SemiBanditLeader};
 #[cfg(feature = "matrices")]
 pub use partial::{Exp2, Exploration, Explore};
-pub use partial::{exp3, exp3_ix, tsallis};
+pub use partial::{Outcome, Thompson, comb_ucb, exp3, exp3_ix, tsallis};
 #[cfg(feature = "matrices")]
 pub use pca::OnlinePca;
 pub use perturbed::{Noise, PerturbedLeader};
@@ -77,7 +77,7 @@ pub mod prelude {
 
     pub use crate::{Auto, Delayed, Ensemble, Rewards, SemiBanditAuto};
     pub use crate::{Bandit, FullInformation, Learner, Save, SemiBandit};
-    pub use crate::{Decision, Form, Guarantee, Options, Saved, Step};
+    pub use crate::{Decision, Form, Guarantee, Options, Outcome, Saved, Step};
     #[cfg(feature = "matrices")]
     pub use crate::{Exp2, OnlinePca};
     pub use crate::{

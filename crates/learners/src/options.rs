@@ -52,6 +52,7 @@ pub struct Options {
     pub(crate) clamp: bool,
     pub(crate) tracking: Option<u64>,
     pub(crate) confidence: Option<f64>,
+    pub(crate) initial_losses: Option<Vec<f64>>,
 }
 
 /// An option that only some learners have.
@@ -121,6 +122,13 @@ impl Options {
         Self { prior: Some(weights.into()), ..self }
     }
 
+    /// Tells [`SemiBanditAuto`](crate::SemiBanditAuto) each component's typical loss, such as a road's
+    /// free-flow time, so that it need not try them all. Each counts as one observation, and a factor by
+    /// which all are off is learned. A learner of rewards takes typical rewards.
+    pub fn initial_losses(self, losses: impl Into<Vec<f64>>) -> Self {
+        Self { initial_losses: Some(losses.into()), ..self }
+    }
+
     /// The step rule that is set.
     pub fn step_rule(&self) -> Step {
         self.step
@@ -128,6 +136,9 @@ impl Options {
 
     /// Refuses each option that is set, but is not among the learner's `extras`.
     pub(crate) fn allow_only(&self, extras: &[Extra]) -> Result<(), Error> {
+        if self.initial_losses.is_some() {
+            return Err(Error::UnusedOption("initial losses, which are for semi-bandit auto"));
+        }
         for (extra, is_set, name) in [
             (Extra::Step, self.step != Step::default(), "a step"),
             (Extra::ActiveForm, self.form == Some(Form::Active), "the active form"),

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::save::Identity;
 use crate::{Decision, Delayed, Error, FullInformation, Guarantee, Learner, LossDomain, Refused};
-use crate::{Save, Staged, State, Status};
+use crate::{Outcome, Save, SemiBandit, Staged, State, Status};
 
 /// Whether the numbers that a user gives are losses or rewards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,9 +45,13 @@ impl Objective {
             Self::Rewards => error.in_rewards(),
         }
     }
+
+    fn reword_refusal(self, refused: Refused) -> Refused {
+        Refused { error: self.reword(refused.error), ..refused }
+    }
 }
 
-/// Makes a full-information learner take rewards, and seek the most. It goes outside any other wrapper.
+/// Makes a learner without a range take rewards, and seek the most. It goes outside any other wrapper.
 ///
 /// Regret is then the best fixed concept's reward minus the learner's. Rewards are negative losses, so
 /// a graph with cycles takes none. A learner that was given
@@ -125,13 +129,42 @@ impl<L: FullInformation> FullInformation for Rewards<L> {
     }
 }
 
+impl<L: SemiBandit> SemiBandit for Rewards<L> {
+    fn observe(&mut self, decision: Decision, rewards: &[f64]) -> Result<(), Refused> {
+        let conversion = self.conversion();
+        let observed = self.learner.observe(decision, &conversion.losses(rewards));
+        observed.map_err(|refused| conversion.reword_refusal(refused))
+    }
+
+    fn report(&mut self, decision: Decision, outcomes: &[Outcome]) -> Result<(), Refused> {
+        let conversion = self.conversion();
+        let mut outcomes = outcomes.to_vec();
+        for outcome in &mut outcomes {
+            if let Outcome::Loss(value) = outcome {
+                *value = conversion.loss(*value);
+            }
+        }
+        self.learner
+            .report(decision, &outcomes)
+            .map_err(|refused| conversion.reword_refusal(refused))
+    }
+
+    fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
+        self.learner.fail(decision)
+    }
+
+    fn seen_guarantee(&self) -> Guarantee {
+        self.learner.seen_guarantee()
+    }
+}
+
 impl<L: Staged> Rewards<Delayed<L>> {
     /// Learns every component's reward in the round of `decision`.
     pub fn update(&mut self, decision: Decision, rewards: &[f64]) -> Result<(), Refused> {
         let conversion = self.conversion();
         self.learner
             .update(decision, &conversion.losses(rewards))
-            .map_err(|refused| Refused { error: conversion.reword(refused.error), ..refused })
+            .map_err(|refused| conversion.reword_refusal(refused))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Every learner with every seed: the loop behind `hedgerow.compare`.
 
+use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::thread::available_parallelism;
 
@@ -9,11 +10,11 @@ use arena::{Feedback, Name, Run, Structure};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray4};
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyDict, PyString};
 
 use crate::convert::{Matrix, Vector, Whole};
 use crate::error::{carry, invalid, raise, raise_at};
-use crate::game::{Failure, Game, Source, Trace};
+use crate::game::{COLUMNS, Failure, Game, Means, Source, Trace};
 use crate::keywords::Keywords;
 use crate::learner::Learner;
 use crate::structure::Core;
@@ -33,7 +34,7 @@ enum Recipe {
     Foreign(Py<PyAny>, Feedback),
 }
 
-/// An array of learner by seed by checkpoint by (loss, regret, bound).
+/// An array of learner by seed by checkpoint by (loss, regret, bound, pseudo-regret).
 #[pyfunction]
 #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
 pub fn play<'py>(
@@ -41,15 +42,29 @@ pub fn play<'py>(
     structure: &Core,
     learners: Vec<(String, Bound<'py, PyAny>)>,
     losses: &Bound<'py, PyAny>,
+    means: Option<Vector<'_>>,
     checkpoints: Vec<Whole<u64>>,
     feedback: &str,
     loss_range: Option<Vector<'_>>,
     threads: Option<Whole>,
 ) -> PyResult<Bound<'py, PyArray4<f64>>> {
-    let (py, structure, table) = (losses.py(), &structure.0, &mut None);
+    let py = losses.py();
+    let structure = &structure.0;
     let checkpoints: Vec<u64> = checkpoints.iter().map(|rounds| rounds.0).collect();
-    let source = source(losses, table, structure.dimension())?;
-    let game = Game { structure, source, checkpoints: &checkpoints };
+    let matrices = matrices(losses, structure.dimension())?;
+    let mut tables = BTreeMap::new();
+    for (&seed, matrix) in &matrices {
+        tables.insert(seed, matrix.values()?);
+    }
+    let source = if let Ok(name) = losses.cast::<PyString>() {
+        Source::Adversary(name.to_str()?.parse().map_err(invalid)?)
+    } else if losses.is_instance_of::<PyDict>() {
+        Source::Tables(&tables)
+    } else {
+        Source::Table(tables[&0])
+    };
+    let means = means.as_ref().map(|means| known_means(means.values()?, structure)).transpose()?;
+    let game = Game { structure, source, means, checkpoints: &checkpoints };
     let shared =
         Keywords { rounds: Some(game.rounds()), ..Keywords::shared(feedback, loss_range)? };
     let enter = |(label, learner)| Entrant::new(label, &learner, &game, &shared);
@@ -79,25 +94,35 @@ pub fn play<'py>(
         let traces: Vec<Trace> = traces.take(runs(entrant)).collect();
         values.extend(traces.iter().cycle().take(seeds.len()).flatten().flatten());
     }
-    PyArray1::from_vec(py, values).reshape([entrants.len(), seeds.len(), checkpoints.len(), 3])
+    PyArray1::from_vec(py, values).reshape([
+        entrants.len(),
+        seeds.len(),
+        checkpoints.len(),
+        COLUMNS,
+    ])
 }
 
-/// An adversary by name, or rows that `table` then keeps borrowed.
-fn source<'a, 'py>(
-    losses: &Bound<'py, PyAny>,
-    table: &'a mut Option<Matrix<'py>>,
-    d: usize,
-) -> PyResult<Source<'a>> {
-    if let Ok(name) = losses.cast::<PyString>() {
-        return Ok(Source::Adversary(name.to_str()?.parse().map_err(invalid)?));
-    }
-    let table = table.insert(losses.extract()?);
-    match table.columns() {
-        columns if columns == d => Ok(Source::Table(table.values()?)),
-        columns => Err(invalid(format!(
+/// The tables of a dict by seed; or one table, under the seed 0; or none, for an adversary's name.
+fn matrices<'py>(losses: &Bound<'py, PyAny>, d: usize) -> PyResult<BTreeMap<u64, Matrix<'py>>> {
+    let matrices: BTreeMap<u64, Matrix<'py>> = if losses.is_instance_of::<PyString>() {
+        BTreeMap::new()
+    } else if losses.is_instance_of::<PyDict>() {
+        losses.extract()?
+    } else {
+        BTreeMap::from([(0, losses.extract()?)])
+    };
+    match matrices.values().map(Matrix::columns).find(|&columns| columns != d) {
+        Some(columns) => Err(invalid(format!(
             "the losses have {columns} columns, but the structure has {d} components"
         ))),
+        None => Ok(matrices),
     }
+}
+
+fn known_means<'a>(of_components: &'a [f64], structure: &Structure) -> PyResult<Means<'a>> {
+    let best = structure.argmin(of_components);
+    let best = best.map_err(|error| raise_at("the means: ", error))?;
+    Ok(Means { of_components, of_best_concept: best.iter().map(|&i| of_components[i]).sum() })
 }
 
 impl Entrant {

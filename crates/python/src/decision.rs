@@ -51,7 +51,7 @@ impl Decision {
         indices(py, &self.components)
     }
 
-    /// The probability that each of them had of being chosen; None for the perturbed leader.
+    /// The probability that each of them had of being chosen; None if the learner has no marginals.
     #[getter]
     fn probabilities<'py>(&self, py: Python<'py>) -> Option<Floats<'py>> {
         self.probabilities.as_ref().map(|values| PyArray1::from_slice(py, values))

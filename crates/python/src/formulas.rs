@@ -196,9 +196,9 @@ formulas! {
     /// EXP2, by the concepts' rank and their greatest leverage under exploration.
     bandit_exp2(ln_concepts: f64, m: Whole, rank: Whole, leverage: f64) -> Tradeoff =
         bandit::exp2(ln_concepts, m.0, rank.0, leverage);
-    /// What semi-bandit "auto" can lose on its guard, which has at least the share `floor`.
-    bandit_weighing(d: Whole, m: Whole, members: Whole, floor: f64, pace: f64, rounds: Rounds) -> f64 =
-        bandit::weighing(d.0, m.0, members.0, floor, pace, rounds.0);
+    /// Semi-bandit "auto". Its guard's weights add up to m, or to 2m + 1 on a graph with cycles.
+    bandit_auto(radius: f64, d: Whole, m: Whole, total_weight: f64, rounds: Rounds) -> f64 =
+        bandit::auto(radius, d.0, m.0, total_weight, rounds.0);
 
     /// Hedge over all concepts.
     rivals_expanded_hedge(ln_concepts: f64, m: Whole) -> Tradeoff =

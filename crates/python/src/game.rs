@@ -1,5 +1,7 @@
 //! One learner with one seed against the losses of a comparison.
 
+use std::collections::BTreeMap;
+
 use arena::learners::Error;
 use arena::learners::polytopes::Polytope;
 use arena::{Adversary, Hindsight, Run, Structure};
@@ -9,18 +11,29 @@ use arena::{Adversary, Hindsight, Run, Structure};
 pub enum Source<'a> {
     /// A row of d losses for each round.
     Table(&'a [f64]),
+    /// Such a table for each seed.
+    Tables(&'a BTreeMap<u64, &'a [f64]>),
     Adversary(Adversary),
 }
 
 pub struct Game<'a> {
     pub structure: &'a Structure,
     pub source: Source<'a>,
+    /// The means of the losses, if they are random and those are known.
+    pub means: Option<Means<'a>>,
     /// The numbers of rounds after which results are noted, rising. The last ends the game.
     pub checkpoints: &'a [u64],
 }
 
-/// The total loss, the regret and the bound (NaN if there is none) at each checkpoint.
-pub type Trace = Vec<[f64; 3]>;
+#[derive(Clone, Copy)]
+pub struct Means<'a> {
+    pub of_components: &'a [f64],
+    pub of_best_concept: f64,
+}
+
+/// The total loss, the regret, the bound and the pseudo-regret at each checkpoint. NaN stands for none.
+pub type Trace = Vec<[f64; COLUMNS]>;
+pub const COLUMNS: usize = 4;
 
 /// An error, and the round in which it came, counted from 0.
 pub type Failure = (u64, Error);
@@ -31,7 +44,11 @@ impl Game<'_> {
     }
 
     pub fn is_random(&self) -> bool {
-        matches!(self.source, Source::Adversary(adversary) if adversary.is_random())
+        match self.source {
+            Source::Table(_) => false,
+            Source::Tables(_) => true,
+            Source::Adversary(adversary) => adversary.is_random(),
+        }
     }
 
     /// Plays each round with `step`, which may end the game with an error.
@@ -43,13 +60,18 @@ impl Game<'_> {
     ) -> Result<Trace, Failure> {
         let (table, mut adversary) = match self.source {
             Source::Table(table) => (table, None),
+            Source::Tables(tables) => (tables.get(&seed).copied().unwrap_or_default(), None),
             Source::Adversary(adversary) => {
                 let started = adversary.start(self.structure, self.rounds(), seed);
                 (&[][..], Some(started.map_err(|error| (0, error))?))
             }
         };
         let mut rows = table.chunks(self.structure.dimension().max(1));
-        let (mut hindsight, mut trace) = (Hindsight::new(self.structure.clone()), Trace::new());
+        let mut hindsight = Hindsight::new(self.structure.clone());
+        let mut trace = Trace::new();
+        if let Some(means) = self.means {
+            run = run.with_means(means.of_components.to_vec());
+        }
         let mut advance = || {
             let losses = match &mut adversary {
                 Some(adversary) => adversary.next_losses()?,
@@ -60,7 +82,10 @@ impl Game<'_> {
             step(&mut run, losses)?;
             if self.checkpoints.get(trace.len()) == Some(&hindsight.rounds()) {
                 let bound = run.bound().unwrap_or(f64::NAN);
-                trace.push([run.loss(), run.regret(&hindsight.best()?), bound]);
+                let best_mean = self.means.map_or(f64::NAN, |means| means.of_best_concept);
+                let pseudo_regret =
+                    run.pseudo_loss().unwrap_or(f64::NAN) - hindsight.rounds() as f64 * best_mean;
+                trace.push([run.loss(), run.regret(&hindsight.best()?), bound, pseudo_regret]);
             }
             Ok(())
         };

@@ -17,6 +17,7 @@ pub struct Keywords {
     pub clamp: bool,
     pub prior: Option<Vec<f64>>,
     pub confidence: Option<f64>,
+    pub initial_losses: Option<Vec<f64>>,
     pub forecasters: Vec<PythonForecaster>,
     /// The length of a comparison, for a learner that has to know it.
     pub rounds: Option<u64>,
@@ -60,6 +61,9 @@ impl Keywords {
         if let Some(probability) = self.confidence {
             options = options.confidence(probability);
         }
+        if let Some(losses) = &self.initial_losses {
+            options = options.initial_losses(losses.clone());
+        }
         let forecasters = self.forecasters.iter().cloned().map(Into::into).collect();
         Settings { feedback: self.feedback, options, horizon: self.rounds, forecasters }
     }
@@ -85,6 +89,9 @@ impl Keywords {
         }
         if let Some(probability) = self.confidence {
             keywords.set_item("confidence", probability)?;
+        }
+        if let Some(losses) = &self.initial_losses {
+            keywords.set_item("initial_losses", losses)?;
         }
         if !self.forecasters.is_empty() {
             let objects = self.forecasters.iter().map(|each| each.object.clone_ref(py));

@@ -12,13 +12,15 @@ use crate::decision::Decision;
 use crate::error::{invalid, raise};
 use crate::forecaster::PythonForecaster;
 use crate::keywords::Keywords;
+use crate::outcome::outcomes;
 use crate::structure::Core;
 
 /// A learner on a structure, chosen by one of the names in `structure.learners(feedback)`.
 ///
 /// `feedback` is what it is shown: every loss ("full"), those of the components that it chose
-/// ("semi"), or only their total ("bandit"). The last two need `loss_range`, the (low, high) of a
-/// component's loss; with `clamp`, a loss outside is moved in instead of refused. The step tunes
+/// ("semi"), or only their total ("bandit"). Under the last two, all learners but "auto" need
+/// `loss_range`, the (low, high) of a component's loss; with `clamp`, a loss outside is moved in instead
+/// of refused. `initial_losses` are typical losses for "auto" to start from there. The step tunes
 /// itself, unless `eta` fixes it or `horizon` asks for the best one for that many rounds. `prior`
 /// has a starting weight for each component. `forecasters` are models of your own for "auto" under
 /// full feedback, each with `observe(losses)` and `forecast()`. `confidence` is the probability with
@@ -49,10 +51,10 @@ impl Learner {
     #[pyo3(
         signature = (structure, name = "auto", *, feedback = "full", seed = Whole(0), eta = None,
             horizon = None, loss_range = None, clamp = false, prior = None, confidence = None,
-            forecasters = Vec::new()),
+            initial_losses = None, forecasters = Vec::new()),
         text_signature = "(structure, name='auto', *, feedback='full', seed=0, eta=None, \
             horizon=None, loss_range=None, clamp=False, prior=None, confidence=None, \
-            forecasters=())"
+            initial_losses=None, forecasters=())"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
@@ -66,6 +68,7 @@ impl Learner {
         clamp: bool,
         prior: Option<Vector<'_>>,
         confidence: Option<f64>,
+        initial_losses: Option<Vector<'_>>,
         forecasters: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         let step = match (eta, horizon) {
@@ -76,10 +79,13 @@ impl Learner {
                 return Err(invalid("eta and horizon both set the step: give one"));
             }
         };
-        let prior = prior.as_ref().map(Vector::values).transpose()?.map(<[f64]>::to_vec);
+        let copy = |vector: Vector<'_>| vector.values().map(<[f64]>::to_vec);
+        let prior = prior.map(copy).transpose()?;
+        let initial_losses = initial_losses.map(copy).transpose()?;
         let forecasters = forecasters.iter().map(PythonForecaster::new).collect::<PyResult<_>>()?;
         let shared = Keywords::shared(feedback, loss_range)?;
-        let keywords = Keywords { step, clamp, prior, confidence, forecasters, ..shared };
+        let keywords =
+            Keywords { step, clamp, prior, confidence, initial_losses, forecasters, ..shared };
         let name: Name = name.parse().map_err(invalid)?;
         let player = name.build(&structure.get().0, &keywords.settings()).map_err(raise)?;
         Ok(Self { structure, name, keywords, player, seed: seed.0, rounds: 0, draws: 0 })
@@ -97,7 +103,7 @@ impl Learner {
         self.keywords.feedback.as_str()
     }
 
-    /// Draws a concept. Each call is a new draw, and none changes the weights.
+    /// Draws a concept. Each call is a new draw, and any number may be open.
     fn decide(&mut self) -> PyResult<Decision> {
         let rng = &mut arena::round_generator(self.seed, self.rounds, self.draws);
         let decision = self.player.decide(rng).map_err(raise)?;
@@ -121,8 +127,14 @@ impl Learner {
     /// Learns from a decision under partial feedback.
     ///
     /// `seen` has a loss for each of `decision.components` under "semi" feedback, and is their
-    /// total under "bandit" feedback. If it is refused, the decision stays open.
+    /// total under "bandit" feedback. In a list of losses, `FAILED` or `UNKNOWN` may stand for one. If
+    /// it is refused, the decision stays open.
     fn observe(&mut self, decision: &mut Decision, seen: &Bound<'_, PyAny>) -> PyResult<()> {
+        if let (Player::Semi(learner), Some(outcomes)) = (&mut self.player, outcomes(seen)?) {
+            decision.settle(|open| learner.report(open, &outcomes))?;
+            self.end_round();
+            return Ok(());
+        }
         let (single, vector);
         let seen = if let Some(number) = number(seen) {
             single = [number];
@@ -143,7 +155,7 @@ impl Learner {
         Ok(())
     }
 
-    /// Learns that a decision failed: each of its components gets the worst loss of the range.
+    /// Learns that a decision failed as a whole, which blames each of its components.
     fn fail(&mut self, decision: &mut Decision) -> PyResult<()> {
         match &mut self.player {
             Player::Semi(learner) => decision.settle(|open| learner.fail(open)),
@@ -162,12 +174,13 @@ impl Learner {
         })
     }
 
-    /// Each component's probability of being in the next decision; None for the perturbed leader.
+    /// Each component's probability of being in the next decision; None for "perturbed-leader" and
+    /// "thompson".
     fn marginals<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Floats<'py>>> {
         if let Some(marginals) = self.player.marginals() {
             return Ok(Some(PyArray1::from_slice(py, &marginals)));
         }
-        if self.name != Name::PerturbedLeader {
+        if !matches!(self.name, Name::PerturbedLeader | Name::Thompson) {
             // An oracle or a forecaster has failed, and only a draw can raise its exception.
             let decision = self.player.decide(&mut arena::round_generator(0, 0, 0));
             self.player.withdraw(decision.map_err(raise)?);
@@ -201,7 +214,7 @@ impl Learner {
         self.player.status().map(|status| status.shares.into_py_dict(py)).transpose()
     }
 
-    /// For "auto", whether the guard takes part in the decisions. None for other learners.
+    /// For "auto", whether the pilot has done so badly that the guard has stepped in. None for other learners.
     #[getter]
     fn guard_awake(&self) -> Option<bool> {
         self.player.status().map(|status| status.guard_awake)
@@ -216,7 +229,7 @@ impl Learner {
         let structure = self.structure.bind(py).repr()?;
         let mut text = format!("<Learner '{}' on {structure}", self.name);
         for (key, value) in self.keywords.to_dict(py, self.seed)? {
-            if key.to_string() != "prior" {
+            if !matches!(key.to_string().as_str(), "prior" | "initial_losses") {
                 text += &format!(", {key}={value:?}");
             }
         }

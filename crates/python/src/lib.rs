@@ -12,6 +12,7 @@ mod game;
 mod keywords;
 mod learner;
 mod oracle;
+mod outcome;
 mod pca;
 mod structure;
 mod workers;
@@ -40,6 +41,8 @@ mod _hedgerow {
         module.add("__version__", env!("CARGO_PKG_VERSION"))?;
         module.add("LEARNERS", PyTuple::new(py, Name::ALL.map(Name::as_str))?)?;
         module.add("ADVERSARIES", PyTuple::new(py, Adversary::ALL.map(Adversary::as_str))?)?;
+        module.add("FAILED", crate::outcome::FAILED)?;
+        module.add("UNKNOWN", crate::outcome::UNKNOWN)?;
         crate::formulas::register(py)
     }
 }

@@ -207,7 +207,7 @@ def test_the_plot_has_means_bands_and_bounds():
     result = hr.compare(SETS, ["auto", Fixed([0, 1])], "coin", rounds=50, seeds=5)
     axes = result.plot()
     lines = {line.get_label(): line.get_ydata() for line in axes.lines}
-    assert list(lines) == ["auto", "auto bound", "Fixed"]
+    assert [label.partition(" (")[0] for label in lines] == ["auto", "auto bound", "Fixed"]
     assert lines["auto"] == pytest.approx(result.regret[0].mean(axis=0))
     assert len(axes.collections) == 2
 

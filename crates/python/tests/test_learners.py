@@ -71,7 +71,7 @@ def test_clamping_shows_in_the_guarantee():
         (lambda s: hr.Learner(s, "hedgehog"), "not one of: auto"),
         (lambda s: hr.Learner(s, "exp3"), "use one of: auto"),
         (lambda s: hr.Learner(s, feedback="some"), "full, semi, bandit"),
-        (lambda s: hr.Learner(s, feedback="semi"), "range"),
+        (lambda s: hr.Learner(s, "exp3", feedback="semi"), "range"),
         (lambda s: hr.Learner(s, loss_range=(1, 0)), "width"),
         (lambda s: hr.Learner(s, loss_range=(0, 1, 2)), "pair"),
         (lambda s: hr.Learner(s, "component-hedge", eta=-1), "step"),

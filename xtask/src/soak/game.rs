@@ -98,11 +98,12 @@ impl<'a> Game<'a> {
     }
 
     fn decide(&mut self, losses: &[f64], rng: &mut Generator) -> Result<(Decision, f64)> {
+        let marginals = self.learner.marginals().map(Vec::from);
         let decision = self.learner.decide(rng).context("no decision")?;
         let concept = decision.components();
         ensure!(self.shape.has(concept), "no concept: {concept:?}");
         let mut loss = concept.iter().map(|&i| losses[i]).sum();
-        if let Some(marginals) = self.learner.marginals() {
+        if let Some(marginals) = marginals {
             loss = dot(&marginals, losses);
             concept.iter().for_each(|&i| self.surplus[i].0 += 1.0);
             for ((surplus, variance), p) in self.surplus.iter_mut().zip(&*marginals) {

@@ -32,6 +32,11 @@ impl Subject for Player {
             }
             Self::Semi(learner) => {
                 let seen: Vec<_> = seen().collect();
+                // Both ways to give losses must work, and the losses' last bit picks one.
+                if seen.first().is_some_and(|loss| loss.to_bits() % 2 == 1) {
+                    let outcomes: Vec<_> = seen.into_iter().map(Outcome::Loss).collect();
+                    return learner.report(decision, &outcomes);
+                }
                 learner.observe(decision, &seen)
             }
             Self::Bandit(learner) => {
@@ -153,7 +158,8 @@ impl Recipe {
                 3 => Step::SmallLoss(top * rng.random_range(0.0..100.0)),
                 _ => Step::SelfTuning,
             };
-            let ranged = feedback != Feedback::Full
+            let needs_none = matches!(kind, Named(Name::Auto)) && rng.random();
+            let ranged = (feedback != Feedback::Full && !needs_none)
                 || matches!(kind, RewardRange)
                 || rng.random_ratio(1, 4)
                 || !matches!(step, Step::SelfTuning | Step::Fixed(_));
@@ -178,8 +184,11 @@ impl Recipe {
                 ) => {}
                 Err(Error::Polytope(Infeasible | Unbounded { .. }))
                     if recipe.settings.prior.is_some() => {}
-                Err(Error::Overflow) if !(1e-280..1e280).contains(&top) => {}
-                built => return built.map(|_| recipe),
+                Ok(_) => return Ok(recipe),
+                Err(error) => {
+                    let Self { kind, settings, .. } = recipe;
+                    return Err(Error::custom(format!("{error}, for {kind:?} with {settings:?}")));
+                }
             }
         }
         Err(Error::Unsupported("no learner takes this structure"))

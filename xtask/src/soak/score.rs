@@ -20,6 +20,7 @@ pub struct Score<'a> {
     drawn_loss: f64,
     /// Whether a loss was outside the range, so that the bound is about other losses.
     has_outlier: bool,
+    least_loss: f64,
     /// The part of `size` that is an offset of all concepts alike, and may cost only its rounding.
     shared_size: f64,
     /// The sum and the Euclidean norm of the rounds' sizes.
@@ -38,6 +39,7 @@ impl<'a> Score<'a> {
             loss: 0.0,
             drawn_loss: 0.0,
             has_outlier: false,
+            least_loss: 0.0,
             shared_size: 0.0,
             size: 0.0,
             norm: 0.0,
@@ -51,6 +53,7 @@ impl<'a> Score<'a> {
         self.size += size;
         self.norm = self.norm.hypot(size);
         let Summary { low, high, .. } = Summary::of(losses);
+        self.least_loss = self.least_loss.min(low);
         let range = self.recipe.settings.range.as_ref();
         self.has_outlier |= range.is_some_and(|r| !r.contains(&low) || !r.contains(&high));
         if let Size::Exactly(_) = self.recipe.structure.size() {
@@ -78,12 +81,17 @@ impl<'a> Score<'a> {
             _ if self.size > 0.0 => size / self.size * size.max(1.0) * 1e50,
             _ => 0.0,
         };
-        total.max(stepped) > HUGE
+        // Without a range, partial feedback takes no loss above 1e250.
+        let is_too_large = self.recipe.is_partial() && range.is_none() && size > 1e250;
+        is_too_large || total.max(stepped) > HUGE
     }
 
     pub fn check(&self, guarantee: Guarantee) -> Result<()> {
         let Guarantee::Proved(bound) = guarantee else { return Ok(()) };
         ensure!(bound.regret >= 0.0, "the guarantee is {}", bound.regret);
+        if bound.assumed_floor.is_some_and(|floor| self.least_loss < floor) {
+            return Ok(());
+        }
         let luck = match bound.kind {
             Kind::EverySequence => 0.0,
             Kind::Realized if !self.has_outlier => 0.0,

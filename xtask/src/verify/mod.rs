@@ -10,6 +10,7 @@ mod pca;
 mod report;
 mod rivals;
 mod row;
+mod semi_auto;
 mod studies;
 mod tracking;
 

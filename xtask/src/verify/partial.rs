@@ -10,10 +10,9 @@ use learners::prelude::*;
 
 use super::arenas::Arena;
 use super::row::Row;
+use super::semi_auto;
 
 const ROUNDS: u64 = 3000;
-/// Its bound has large constants, and is vacuous on shorter games.
-const AUTO_ROUNDS: u64 = 16_000;
 const ADVERSARIES: [Adversary; 3] = [Adversary::Const, Adversary::NarrowGap, Adversary::Late];
 
 pub fn rows() -> Result<Vec<Row>> {
@@ -36,6 +35,7 @@ pub fn rows() -> Result<Vec<Row>> {
             }
         }
     }
+    rows.extend(semi_auto::fooled_rows()?);
     Ok(rows)
 }
 
@@ -48,18 +48,8 @@ fn rows_of(name: Name, arena: &Arena) -> Result<Vec<Row>> {
     let on_subsets = matches!(arena.structure, Structure::Simplex(_) | Structure::MSet(_))
         && arena.coin.is_some();
     Ok(match name {
-        Name::Leader => Vec::new(),
-        // These games are long, so one structure meets every adversary, and the others one each.
-        Name::Auto if on_subsets && matches!(arena.structure, Structure::MSet(_)) => {
-            let all: Vec<Adversary> =
-                plain.cases.iter().map(|case| case.adversary).filter(|a| !a.is_random()).collect();
-            vec![plain.on_average(&all, AUTO_ROUNDS)]
-        }
-        Name::Auto => {
-            let rounds =
-                if arena.structure.is_hull() { 3 * AUTO_ROUNDS / 2 } else { 3 * AUTO_ROUNDS };
-            vec![plain.on_average(&[Adversary::Const], rounds)]
-        }
+        Name::Leader | Name::Thompson | Name::CombUcb => Vec::new(),
+        Name::Auto => vec![semi_auto::row(arena)],
         Name::Exp3Ix => vec![with_horizon(name, arena)?.on_average(&ADVERSARIES, ROUNDS)],
         _ => {
             let tradeoff = tradeoff(name, arena)?;

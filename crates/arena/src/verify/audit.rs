@@ -10,6 +10,8 @@ const SURPRISE: f64 = 30.0;
 /// Watches a learner's marginals and decisions.
 pub(super) struct Audit<'a> {
     structure: &'a Structure,
+    /// Those of the coming decision. Drawing it may change the learner's.
+    marginals: Option<Vec<f64>>,
     vertex: Vec<f64>,
     /// For each component, the times it was chosen less the expected times, and their variance.
     surplus: Vec<f64>,
@@ -20,17 +22,23 @@ pub(super) struct Audit<'a> {
 impl<'a> Audit<'a> {
     pub(super) fn new(structure: &'a Structure) -> Self {
         let [vertex, surplus, variance] = [(); 3].map(|()| vec![0.0; structure.dimension()]);
-        Self { structure, vertex, surplus, variance, fault: None }
+        Self { structure, marginals: None, vertex, surplus, variance, fault: None }
     }
 
-    pub(super) fn watch(&mut self, player: &Player, decision: &Decision) {
+    /// Notes the marginals before a draw.
+    pub(super) fn expect(&mut self, player: &Player) {
+        self.marginals = player.marginals().map(Vec::from);
+    }
+
+    pub(super) fn watch(&mut self, decision: &Decision) {
         if self.fault.is_none() {
-            self.fault = self.check(player, decision).err();
+            self.fault = self.check(decision).err();
         }
     }
 
-    fn check(&mut self, player: &Player, decision: &Decision) -> Result<(), Fault> {
-        let (marginals, components) = (player.marginals(), decision.components());
+    fn check(&mut self, decision: &Decision) -> Result<(), Fault> {
+        let marginals = self.marginals.take();
+        let components = decision.components();
         if let Some(marginals) = &marginals {
             let violation = self.structure.violation(marginals).unwrap_or(f64::INFINITY);
             if violation > TOLERANCE {

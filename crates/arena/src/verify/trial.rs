@@ -40,8 +40,9 @@ impl Trial {
                 settled += segment.best()?.loss;
                 segment = Hindsight::new(case.structure.clone());
             }
-            run.play_watched(losses, |player, decision| {
-                audit.watch(player, decision);
+            audit.expect(run.player());
+            run.play_watched(losses, |_, decision| {
+                audit.watch(decision);
                 realized += decision.components().iter().map(|&i| losses[i]).sum::<f64>();
             })?;
             segment.record(losses)?;

@@ -38,8 +38,9 @@ fn assert_shows(learner: &impl Learner, file: &Value, tolerance: f64) {
 #[test]
 fn every_named_learner_goes_on() {
     for (k, (structure, _)) in structures().iter().enumerate() {
-        // Every learner on arms, and one on each other structure, for its fingerprint.
+        // Every learner of that release on arms, and one on each other structure, for its fingerprint.
         let wanted = |&(name, feedback): &(Name, Feedback)| match k {
+            _ if matches!(name, Name::Thompson | Name::CombUcb) => false,
             0 => feedback != Feedback::Bandit || name == Name::Exp2,
             _ => name == Name::GradientDescent || (k == 5 && name == Name::Exp3),
         };
@@ -47,8 +48,14 @@ fn every_named_learner_goes_on() {
             let file = committed(&format!("{name}-{}-{k}", feedback.as_str()));
             let new = || Service::new(name, structure, &settings(feedback));
             let mut service = new().load(&file).unwrap();
-            let tolerance = if name == Name::Auto { WITH_FEWER_MEMBERS } else { EXACT };
-            assert_shows(&service.player, &file, tolerance);
+            match (name, feedback) {
+                (Name::Auto, Feedback::Full) => {
+                    assert_shows(&service.player, &file, WITH_FEWER_MEMBERS)
+                }
+                // The new pilot goes by the old means, of which the third is the least.
+                (Name::Auto, _) => assert_eq!(service.player.marginals().unwrap()[2], 1.0),
+                _ => assert_shows(&service.player, &file, EXACT),
+            }
             service.play(30..40);
             assert_close(&new().load(&service.save()).unwrap().shown(), &service.shown(), EXACT);
         }

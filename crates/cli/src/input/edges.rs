@@ -6,7 +6,9 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 
+use super::LossOptions;
 use super::names::{Names, find_column, key, loose_key, nearest, quoted};
+use super::number::Notation;
 use super::row::Row;
 use super::table::Table;
 
@@ -14,6 +16,7 @@ pub struct Edge {
     pub name: String,
     pub from: String,
     pub to: String,
+    pub initial_loss: Option<f64>,
 }
 
 /// The columns of an edge list, where they do not have the usual headers.
@@ -29,6 +32,9 @@ pub struct EdgeColumns {
     /// The column of the nodes where edges end [default: to]
     #[arg(long, value_name = "COLUMN")]
     to_column: Option<String>,
+    /// Under semi feedback, start auto from the typical losses in this column
+    #[arg(long, value_name = "COLUMN")]
+    initial_column: Option<String>,
 }
 
 /// One of the three columns: the headers it usually has, and what the user asked for.
@@ -63,9 +69,17 @@ impl Wanted<'_> {
 }
 
 /// Reads a file, or standard input for `-`. The edges' names are distinct.
-pub fn read_edges(path: &Path, options: &EdgeColumns) -> Result<Vec<Edge>> {
+pub fn read_edges(path: &Path, options: &EdgeColumns, reading: &LossOptions) -> Result<Vec<Edge>> {
     let mut table = Table::open(path)?;
-    let (columns, width) = take_header(&mut table, options)?;
+    let (columns, header) = take_header(&mut table, options)?;
+    let width = header.len();
+    let mut initial = None;
+    if let Some(given) = options.initial_column.as_deref() {
+        let wanted = Wanted { usual: &["initial"], given: Some(given) };
+        let column = wanted.require(&header).with_context(|| table.label.clone())?;
+        let cells = table.sample.iter().map(|row| row.text(column));
+        initial = Some((column, Notation::of(cells, table.separator, reading.decimal, None)));
+    }
     let (mut edges, mut names, mut row) = (Vec::new(), Names::default(), Row::default());
     let mut nodes = HashMap::new();
     while table.read(&mut row)? {
@@ -80,7 +94,12 @@ pub fn read_edges(path: &Path, options: &EdgeColumns) -> Result<Vec<Edge>> {
         let [name, from, to] = columns.map(|column| {
             filled(&row, column).with_context(|| format!("{}, column {}", place(), column + 1))
         });
-        let edge = Edge { name: name?, from: from?, to: to? };
+        let mut edge = Edge { name: name?, from: from?, to: to?, initial_loss: None };
+        if let Some((column, notation)) = &mut initial {
+            let loss = notation.read(&row.text(*column));
+            edge.initial_loss =
+                Some(loss.with_context(|| format!("{}, column {}", place(), *column + 1))?);
+        }
         let is_new = names.insert(&edge.name);
         ensure!(is_new, "{}: a second edge is named {}; rename one", place(), quoted(&edge.name));
         // A slip in a node's name would cut its edge off without a sign.
@@ -106,8 +125,8 @@ fn filled(row: &Row, column: usize) -> Result<String> {
     Ok(name.into())
 }
 
-/// Takes any title and the header out of the sample. Returns the three columns and the width.
-fn take_header(table: &mut Table, options: &EdgeColumns) -> Result<([usize; 3], usize)> {
+/// Takes any title and the header out of the sample. Returns the three columns and the header.
+fn take_header(table: &mut Table, options: &EdgeColumns) -> Result<([usize; 3], Vec<String>)> {
     let wanted = [
         Wanted { usual: &["name", "edge", "link", "id"], given: options.name_column.as_deref() },
         Wanted { usual: &["from", "source", "origin"], given: options.from_column.as_deref() },
@@ -143,5 +162,5 @@ fn take_header(table: &mut Table, options: &EdgeColumns) -> Result<([usize; 3], 
     };
     ensure!(columns[1] != columns[2], "{}: both ends are in one column", table.place(line));
     table.sample.drain(..start + usize::from(has_header));
-    Ok((columns, header.len()))
+    Ok((columns, header))
 }

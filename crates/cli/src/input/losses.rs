@@ -27,13 +27,20 @@ pub struct LossOptions {
     keep: Vec<String>,
     /// The decimal mark, if the numbers leave it open
     #[arg(long, global = true, value_name = "MARK")]
-    decimal: Option<Mark>,
+    pub(super) decimal: Option<Mark>,
     /// The first row holds names, though they are numbers
     #[arg(long, global = true)]
     header: bool,
     /// The first row holds losses
     #[arg(long, global = true, conflicts_with = "header")]
     no_header: bool,
+}
+
+impl LossOptions {
+    /// Those that also hold for a file whose columns may differ.
+    pub fn for_another_file(&self) -> Self {
+        Self { decimal: self.decimal, ..Self::default() }
+    }
 }
 
 pub struct Losses {

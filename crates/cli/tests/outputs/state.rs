@@ -196,10 +196,14 @@ fn a_state_of_format_1_continues() {
     let arguments = format!("{DAILY} --feedback semi");
     folder.write("state.json", saved);
     let unbroken = "experts losses.csv --feedback semi --range -1..5";
-    assert_same_result(
-        &folder.report(&arguments, "a,b\n0,4\n"),
-        &folder.report(unbroken, "a,b\n1,2\n3,1\n0,4\n"),
-    );
+    let mut reports =
+        [folder.report(&arguments, "a,b\n0,4\n"), folder.report(unbroken, "a,b\n1,2\n3,1\n0,4\n")];
+    // `auto` played those two rounds in its old way.
+    for report in &mut reports {
+        let auto = report["learners"].as_array_mut().unwrap().remove(0);
+        assert!(auto["regret"].as_f64().unwrap() <= auto["bound"].as_f64().unwrap());
+    }
+    assert_same_result(&reports[0], &reports[1]);
     folder.write("state.json", &saved.replace("_state\": 1", "_state\": 99"));
     assert!(folder.run(&arguments, "a,b\n0,4\n").unwrap_err().contains("format 99"));
 }

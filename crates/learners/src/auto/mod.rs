@@ -9,6 +9,5 @@ mod weighing;
 
 pub use self::full::Auto;
 pub use self::semi::SemiBanditAuto;
-pub(crate) use self::semi::{MemberAtDraw, MembersAtDraw};
 #[cfg(feature = "matrices")]
 pub(crate) use self::watch::{Duel, Score, Watch, WatchState};

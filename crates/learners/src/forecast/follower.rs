@@ -1,5 +1,6 @@
 //! Plays a forecaster through the oracle.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use bregman::vector::Summary;
@@ -29,26 +30,30 @@ impl Follower {
         if let Some(concept) = self.concept.get() {
             return Ok(concept);
         }
-        let concept = self.cheapest(polytope)?;
+        let concept = checked_argmin(polytope, &checked_guesses(self.forecaster(), polytope)?)?;
         Ok(self.concept.get_or_init(|| concept))
-    }
-
-    fn cheapest(&self, polytope: &impl Polytope) -> Result<Vec<usize>, Error> {
-        let mut guesses = self.forecaster.forecast()?;
-        let summary = Summary::of_finite(&guesses, polytope.dimension())
-            .map_err(|fault| Error::Forecast { forecaster: self.forecaster.name(), fault })?;
-        if summary.low < 0.0 && !polytope.is_hull() {
-            for guess in guesses.to_mut() {
-                *guess = guess.max(0.0);
-            }
-        }
-        Ok(checked_argmin(polytope, &guesses)?)
     }
 
     pub(crate) fn observe(&mut self, seen: Seen<'_>) {
         self.forecaster.observe(seen);
         self.concept = OnceLock::new();
     }
+}
+
+/// A forecaster's guesses, as costs that the `polytope` takes.
+pub(crate) fn checked_guesses<'a>(
+    forecaster: &'a dyn Forecaster,
+    polytope: &impl Polytope,
+) -> Result<Cow<'a, [f64]>, Error> {
+    let mut guesses = forecaster.forecast()?;
+    let summary = Summary::of_finite(&guesses, polytope.dimension())
+        .map_err(|fault| Error::Forecast { forecaster: forecaster.name(), fault })?;
+    if summary.low < 0.0 && !polytope.is_hull() {
+        for guess in guesses.to_mut() {
+            *guess = guess.max(0.0);
+        }
+    }
+    Ok(guesses)
 }
 
 impl Save for Follower {

@@ -2,7 +2,8 @@
 
 mod average;
 mod follower;
-mod recall;
+mod kalman;
+mod means;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -10,15 +11,17 @@ use std::fmt;
 use dyn_clone::DynClone;
 
 pub use self::average::MovingAverage;
-pub(crate) use self::follower::Follower;
-pub(crate) use self::recall::Recall;
+pub(crate) use self::follower::{Follower, checked_guesses};
+pub use self::kalman::KalmanBank;
+pub(crate) use self::means::{LowerConfidence, SeenMeans};
 use crate::{Error, Save};
 
 /// Takes in the losses that were seen, and guesses each component's next loss.
 ///
 /// [`Auto::with_forecaster`](crate::Auto::with_forecaster) plays the cheapest concept under the
 /// guesses as often as that pays, and keeps its guarantee however wrong they are.
-/// [`Leader::following`](crate::Leader::following) plays it always. A forecaster must be `Clone`, and
+/// [`SemiBanditAuto::following`](crate::SemiBanditAuto::following) makes it the only pilot, and
+/// [`Leader::following`](crate::Leader::following) plays it with no guard. A forecaster must be `Clone`, and
 /// needs at least an empty `impl Save`. It sees rewards as negated losses, and guesses in the same way.
 ///
 /// ```
@@ -65,11 +68,15 @@ pub trait Forecaster: Save + DynClone + Send + Sync {
     /// Takes in a round's losses, after the learner has checked and accepted them.
     fn observe(&mut self, seen: Seen<'_>);
 
+    /// Under semi-bandit feedback, hears that these `components` were chosen, so their losses `are_coming`,
+    /// or that the decision was withdrawn. It can then keep a burst of decisions from all trying one thing.
+    fn expect(&mut self, _components: &[usize], _are_coming: bool) {}
+
     /// A finite guess for each component. Only the cheapest concept under them matters, so any positive
     /// multiple will do. On a graph with cycles, a guess below 0 counts as 0.
     ///
     /// It is asked once a round, as late as possible: when the round's decision, marginals or losses
-    /// are first needed. After an error, which reaches the caller, it is asked again.
+    /// are first needed. Under semi-bandit feedback it is asked for each decision. After an error, which reaches the caller, it is asked again.
     fn forecast(&self) -> Result<Cow<'_, [f64]>, Error>;
 }
 

@@ -155,7 +155,7 @@ impl<R: Separable, P: Decompose + Project<R>> Descent<R, P> {
         log: &FeedbackLog,
     ) -> Result<Self, Error> {
         Ok(Self {
-            descent: EstimateDescent::new(regularizer, polytope, options, log, 1.0)?,
+            descent: EstimateDescent::new(regularizer, polytope, options, log)?,
             estimator: ImportanceWeights::default(),
             estimate: Vec::new(),
             drift: Some(0.0),

@@ -39,24 +39,22 @@ enum Engine<R, P> {
 }
 
 impl<R: Separable, P: Project<R> + Decompose> EstimateDescent<R, P> {
-    /// For the losses of this `log`, and a learner that makes at least this `share` of the decisions.
+    /// For the losses of this `log`.
     pub(crate) fn new(
         regularizer: R,
         polytope: P,
         options: &Options,
         log: &FeedbackLog,
-        share: f64,
     ) -> Result<Self, Error> {
         let FeedbackLog { domain, scale, .. } = *log;
         let d = domain.d;
         let prior = options.prior.as_deref();
         let (iterate, geometry) = start(regularizer, polytope, domain, Form::Lazy, prior)?;
         let radius = geometry.radius.ok_or(Error::Overflow)?;
-        let (theorem, alone) = match geometry.family {
+        let (theorem, tradeoff) = match geometry.family {
             Family::Tsallis => ("Tsallis", bandit::tsallis(radius, d, domain.size.most())?),
             _ => ("Exp3", bandit::exp3(radius, d)?),
         };
-        let tradeoff = Tradeoff::new(radius, alone.stability() / share)?;
         let tuner = Tuner::new(match Rule::scheduled(options.step, Ok((tradeoff, scale)))? {
             // Each change of step costs a pass over the arms.
             Rule::Anytime { .. } if geometry.is_hedge() => {

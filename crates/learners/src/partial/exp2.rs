@@ -93,7 +93,7 @@ impl Exp2 {
         )?;
 
         let share_per_step = m as f64 * leverage * scale;
-        let most = share_per_step.recip();
+        let most = if share_per_step > 0.0 { share_per_step.recip() } else { f64::INFINITY };
         if let Step::Fixed(step) = options.step {
             require(
                 step <= most,
@@ -178,7 +178,9 @@ impl Learner for Exp2 {
     }
 
     fn withdraw(&mut self, decision: Decision) {
-        self.log.withdraw(&decision);
+        if self.log.check(&decision).is_ok() {
+            self.log.withdraw(&decision);
+        }
     }
 
     fn domain(&self) -> Option<LossDomain> {
@@ -198,7 +200,7 @@ impl Bandit for Exp2 {
         decision.settle(|decision| {
             self.log.check(decision)?;
             let worst = decision.components().len() as f64 * self.log.scale;
-            self.learn(decision, worst, Reading::of_failure(decision))
+            self.learn(decision, worst, self.log.reading().blaming_all(decision))
         })
     }
 }

@@ -4,10 +4,10 @@ use polytopes::Polytope;
 use rand::Rng;
 
 use super::{FeedbackLog, Observer, Report, Strategy};
-use crate::forecast::{Follower, Recall};
+use crate::forecast::{Follower, LowerConfidence, SeenMeans};
 use crate::leader::NO_GUARANTEE;
 use crate::options::Extra;
-use crate::{Decision, Error, Guarantee, Options, Save, Seen, State};
+use crate::{Decision, Error, Guarantee, Options, Save, State};
 
 /// The leader under semi-bandit feedback: play the concept whose components have had the least mean
 /// loss when they were seen, and try the unseen ones first.
@@ -30,6 +30,7 @@ pub type SemiBanditLeader<P> = Observer<Greedy<P>>;
 pub struct Greedy<P> {
     polytope: P,
     follower: Follower,
+    no_guarantee: Guarantee,
 }
 
 impl<P: Polytope> SemiBanditLeader<P> {
@@ -37,10 +38,38 @@ impl<P: Polytope> SemiBanditLeader<P> {
     pub fn new(polytope: P, options: Options) -> Result<Self, Error> {
         options.allow_only(&[Extra::Clamp, Extra::Confidence])?;
         let log = FeedbackLog::new("semi-bandit leader", &polytope, &options)?;
-        let follower = Follower::new(Recall::average(log.domain.d, 0.0));
+        let follower = Follower::new(SeenMeans::new(log.domain.d));
         follower.concept(&polytope)?;
-        Self::with(Greedy { polytope, follower }, log, &options)
+        Self::with(Greedy { polytope, follower, no_guarantee: NO_GUARANTEE }, log, &options)
     }
+}
+
+/// CombUCB1: the leader on lower confidence limits. After t rounds, a component that was seen n times is
+/// guessed to have its mean loss less √(1.5 ln t / n) widths of the range. On a graph with cycles a guess
+/// below 0 counts as 0.
+///
+/// It is a baseline for losses that are drawn independently from distributions that never change, and has
+/// no guarantee on others. It needs the losses' range, and a round costs one call of the oracle.
+///
+/// Source: Kveton, Wen, Ashkan and Szepesvári, *Tight Regret Bounds for Stochastic Combinatorial
+/// Semi-Bandits* (2015).
+///
+/// ```
+/// use learners::{comb_ucb, prelude::*};
+///
+/// let mut learner = comb_ucb(Simplex::new(2)?, Options::default().range(0.0..=1.0))?;
+/// let decision = learner.decide(&mut Xoshiro256PlusPlus::seed_from_u64(1))?;
+/// learner.observe(decision, &[0.0])?;
+/// assert_eq!(*learner.marginals().unwrap(), [0.0, 1.0]); // it has not seen that one yet
+/// # Ok::<(), learners::Error>(())
+/// ```
+pub fn comb_ucb<P: Polytope>(polytope: P, options: Options) -> Result<SemiBanditLeader<P>, Error> {
+    options.allow_only(&[Extra::Clamp, Extra::Confidence])?;
+    let log = FeedbackLog::new("comb-ucb", &polytope, &options)?;
+    let follower = Follower::new(LowerConfidence::new(log.domain.d, log.range.width()));
+    let no_guarantee =
+        Guarantee::Unproved("CombUCB1 has a bound only for losses of one fixed distribution");
+    Observer::with(Greedy { polytope, follower, no_guarantee }, log, &options)
 }
 
 impl<P: Polytope> Strategy for Greedy<P> {
@@ -61,12 +90,12 @@ impl<P: Polytope> Strategy for Greedy<P> {
     }
 
     fn learn(&mut self, report: &Report<'_>) -> Result<(), Error> {
-        self.follower.observe(Seen::some(report.decision.components(), report.losses));
+        self.follower.observe(report.known(0.0).seen());
         Ok(())
     }
 
     fn guarantee(&self, _: u64) -> Guarantee {
-        NO_GUARANTEE
+        self.no_guarantee
     }
 }
 

@@ -3,19 +3,27 @@
 use polytopes::Polytope;
 use serde::{Deserialize, Serialize};
 
+use super::Outcome;
 use super::estimator::check_seen;
 use crate::domain::LossRange;
 use crate::save::{Identity, ensure, ensure_counts};
 use crate::{Bound, Decision, Error, Guarantee, LossDomain, Options};
+
+/// Without a declared range, no loss may be larger than this, so that the totals cannot overflow.
+const LARGEST: f64 = 1e250;
+/// Without a declared range, a loss raises the top of the range by at most this many widths. So one
+/// outlier does not set what every failure costs.
+const OUTLIER: f64 = 10.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct FeedbackLog {
     pub(super) identity: Identity,
     mark: u64,
     pub(crate) domain: LossDomain,
+    /// The declared range. Without one it starts as just 0, and widens with the losses.
     pub(super) range: LossRange,
-    /// What is taken off each loss, and the most that is then left.
-    pub(super) shift: f64,
+    /// What is taken off each loss, and the most that is then left of the declared range.
+    pub(crate) shift: f64,
     pub(crate) scale: f64,
     pub(super) counts: Counts,
 }
@@ -34,30 +42,57 @@ pub(super) struct Counts {
     blurred: u64,
     /// The losses that were clamped.
     pub(super) clamped: u64,
+    /// The components that failed, and those whose losses are not known.
+    #[serde(default)]
+    failed: u64,
+    #[serde(default)]
+    unknown: u64,
 }
 
 /// What reading the feedback on a decision has found.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Reading {
+    /// The range after it.
+    pub(super) range: LossRange,
     clamped: u64,
+    failed: u64,
+    unknown: u64,
     /// Whether a failure or a clamped total stands in for the losses of several components.
     pub(super) is_blurred: bool,
 }
 
 impl Reading {
-    pub(super) fn of_failure(decision: &Decision) -> Self {
-        Self { clamped: 0, is_blurred: decision.components().len() > 1 }
+    /// For a failure of the whole `decision`.
+    pub(super) fn blaming_all(self, decision: &Decision) -> Self {
+        Self { is_blurred: decision.components().len() > 1, ..self }
     }
 }
 
 impl FeedbackLog {
+    /// For a learner that needs a declared range, and no loss below 0 after the shift.
     pub(crate) fn new(
         name: &'static str,
         polytope: &impl Polytope,
         options: &Options,
     ) -> Result<Self, Error> {
+        let log = Self::of_any_range(name, polytope, options)?;
+        log.domain.declared_above_zero()?;
+        Ok(log)
+    }
+
+    pub(crate) fn of_any_range(
+        name: &'static str,
+        polytope: &impl Polytope,
+        options: &Options,
+    ) -> Result<Self, Error> {
         let domain = LossDomain::of(polytope).with(options)?;
-        let range = domain.declared_above_zero()?;
+        if domain.has_cycles && domain.range.is_some() {
+            domain.declared_above_zero()?;
+        }
+        if options.clamp || options.confidence.is_some() {
+            domain.declared()?;
+        }
+        let range = domain.range.unwrap_or(LossRange { low: 0.0, high: 0.0 });
         let identity = Identity::new(name, polytope.fingerprint()?, options);
         Ok(Self {
             mark: identity.mark(),
@@ -70,6 +105,22 @@ impl FeedbackLog {
         })
     }
 
+    /// The least loss, after the shift.
+    pub(crate) fn least_loss(&self) -> f64 {
+        self.range.low - self.shift
+    }
+
+    /// The range so far, where none is declared.
+    pub(super) fn assumed_range(&self) -> Option<LossRange> {
+        self.domain.range.is_none().then_some(self.range)
+    }
+
+    /// A reading that has found nothing yet.
+    #[inline]
+    pub(super) fn reading(&self) -> Reading {
+        Reading { range: self.range, clamped: 0, failed: 0, unknown: 0, is_blurred: false }
+    }
+
     /// Marks a new decision as this learner's, and counts it as open.
     #[inline]
     pub(super) fn issue(&mut self, mut decision: Decision) -> Decision {
@@ -80,10 +131,8 @@ impl FeedbackLog {
         decision
     }
 
+    /// Counts a checked decision as never drawn.
     pub(super) fn withdraw(&mut self, decision: &Decision) {
-        if self.check(decision).is_err() {
-            return;
-        }
         let is_late = self.is_late(decision);
         let counts = &mut self.counts;
         counts.open = counts.open.saturating_sub(1);
@@ -113,18 +162,69 @@ impl FeedbackLog {
         self.check(decision)?;
         check_seen(decision, values)?;
         let objective = self.domain.objective;
-        let mut reading = Reading::default();
+        let mut reading = self.reading();
         losses.clear();
         for (&component, &value) in decision.components().iter().zip(values) {
             let mut loss = objective.loss(value);
-            if !self.range.contains(loss) {
-                if !self.domain.clamps {
-                    return Err(objective.reword(self.range.refuse(component, loss)));
-                }
+            if self.range.contains(loss) {
+                // Nearly every loss ends here.
+            } else if self.domain.range.is_none() {
+                self.widen(&mut reading.range, component, loss)
+                    .map_err(|error| objective.reword(error))?;
+            } else if self.domain.clamps {
                 loss = loss.clamp(self.range.low, self.range.high);
                 reading.clamped += 1;
+            } else {
+                return Err(objective.reword(self.range.refuse(component, loss)));
             }
             losses.push(loss - self.shift);
+        }
+        Ok(reading)
+    }
+
+    /// Makes room in a `range` that is not declared for this `loss` of a `component`.
+    fn widen(&self, range: &mut LossRange, component: usize, loss: f64) -> Result<(), Error> {
+        (loss.abs() <= LARGEST).ok_or(Error::Overflow)?;
+        if loss < 0.0 && self.domain.has_cycles {
+            return Err(polytopes::Error::NegativeOnCycles { component, value: loss }.into());
+        }
+        if loss < range.low {
+            // Each fall costs something in the bound, so it leaves room.
+            range.low = 2.0 * loss;
+        } else if range.width() > 0.0 {
+            range.high = loss.clamp(range.high, range.high + OUTLIER * range.width());
+        } else {
+            range.high = loss;
+        }
+        Ok(())
+    }
+
+    /// The same as [`read`](Self::read), for an outcome of each component.
+    pub(super) fn read_outcomes(
+        &self,
+        decision: &Decision,
+        outcomes: &[Outcome],
+        losses: &mut Vec<f64>,
+    ) -> Result<Reading, Error> {
+        let least = self.domain.objective.loss(self.range.low);
+        let value =
+            |outcome: &Outcome| if let Outcome::Loss(value) = *outcome { value } else { least };
+        let values: Vec<f64> = outcomes.iter().map(value).collect();
+        let mut reading = self.read(decision, &values, losses)?;
+        let failure = match self.domain.range {
+            Some(declared) => declared.high - self.shift,
+            None if reading.range.width() > 0.0 => reading.range.high + reading.range.width(),
+            None => 1.0,
+        };
+        for (loss, outcome) in losses.iter_mut().zip(outcomes) {
+            match outcome {
+                Outcome::Loss(_) => {}
+                Outcome::Failed => {
+                    *loss = failure;
+                    reading.failed += 1;
+                }
+                Outcome::Unknown => reading.unknown += 1,
+            }
         }
         Ok(reading)
     }
@@ -149,7 +249,7 @@ impl FeedbackLog {
         }
         // A clamped total is no longer a sum of losses that each component has on its own.
         let is_blurred = !is_inside && self.domain.size.most() > 1;
-        let reading = Reading { clamped: u64::from(!is_inside), is_blurred };
+        let reading = Reading { clamped: u64::from(!is_inside), is_blurred, ..self.reading() };
         Ok((value.clamp(low, high) - count * self.shift, reading))
     }
 
@@ -159,20 +259,41 @@ impl FeedbackLog {
         self.counts.late += u64::from(self.is_late(decision));
         self.counts.blurred += u64::from(reading.is_blurred);
         self.counts.clamped += reading.clamped;
+        self.counts.failed += reading.failed;
+        self.counts.unknown += reading.unknown;
+        self.range = reading.range;
         self.counts.settled += 1;
         self.counts.open = self.counts.open.saturating_sub(1);
         self.counts.fresh = 0;
     }
 
-    /// The most that one decision can lose, after the shift.
-    pub(super) fn worst_loss(&self) -> f64 {
-        self.domain.most() * self.scale
+    /// The most regret that one decision can have. It is 0 without a declared range.
+    pub(super) fn worst_regret(&self) -> f64 {
+        self.domain.most() * self.domain.range.map_or(0.0, |range| self.domain.width(range))
+    }
+
+    /// Completes a `bound` on the known losses of the settled decisions, to which each open decision adds
+    /// `per_open` at most.
+    pub(super) fn complete(&self, bound: Bound, per_open: f64) -> Guarantee {
+        let Counts { open, clamped, failed, unknown, .. } = self.counts;
+        if let Some(range) = self.domain.range {
+            let regret = bound.regret + open as f64 * per_open + unknown as f64 * range.width();
+            let at_worst = bound.at_worst + open;
+            return Guarantee::Proved(Bound { regret, clamped, at_worst, unknown, ..bound });
+        }
+        if failed + unknown > 0 {
+            return Guarantee::Unproved(
+                "a loss failed or is unknown, and no declared range limits it",
+            );
+        }
+        let assumed_floor = (!self.domain.has_cycles).then_some(self.range.low);
+        Guarantee::Proved(Bound { left_out: open, assumed_floor, ..bound })
     }
 
     /// What is left of a theorem's bound on the settled decisions, given how the feedback came. A
     /// theorem that survives late feedback has a `delay_cost`.
     pub(super) fn qualify(&self, guarantee: Guarantee, delay_cost: Option<f64>) -> Guarantee {
-        let Counts { settled, open, fresh, late, blurred, clamped } = self.counts;
+        let Counts { settled, open, fresh, late, blurred, .. } = self.counts;
         let Guarantee::Proved(bound) = guarantee else { return guarantee };
         if blurred > 0 {
             return Guarantee::Unproved(
@@ -185,19 +306,32 @@ impl FeedbackLog {
                 "the theorem assumes no delay, but feedback came while other decisions were open",
             );
         }
+        let worst = self.worst_regret();
+        if self.domain.range.is_some() && bound.regret >= settled as f64 * worst {
+            return self.complete(Bound { regret: settled as f64 * worst, ..bound }, worst);
+        }
         // An open decision may lose the most, and costs as much again by teaching nothing.
-        let open_loss = open as f64 * self.worst_loss();
-        let worst = settled as f64 * self.worst_loss();
-        let regret = match bound.regret < worst {
-            true => bound.regret + delay_cost.unwrap_or(0.0) + 2.0 * open_loss,
-            false => worst + open_loss,
-        };
-        Guarantee::Proved(Bound { regret, clamped, at_worst: open, ..bound })
+        self.complete(
+            Bound { regret: bound.regret + delay_cost.unwrap_or(0.0), ..bound },
+            2.0 * worst,
+        )
+    }
+
+    pub(super) fn load_range(&mut self, saved: Option<LossRange>) -> Result<(), Error> {
+        ensure("the range", saved.is_some() == self.domain.range.is_none())?;
+        let Some(range) = saved else { return Ok(()) };
+        let least = if self.domain.has_cycles { 0.0 } else { -2.0 * LARGEST };
+        ensure(
+            "the range",
+            (least..=0.0).contains(&range.low) && (0.0..=LARGEST).contains(&range.high),
+        )?;
+        self.range = range;
+        Ok(())
     }
 
     pub(super) fn load(&mut self, counts: Counts) -> Result<(), Error> {
-        let Counts { settled, open, fresh, late, blurred, clamped } = counts;
-        ensure_counts("the decisions' counts", &[settled, open, clamped])?;
+        let Counts { settled, open, fresh, late, blurred, clamped, failed, unknown } = counts;
+        ensure_counts("the decisions' counts", &[settled, open, clamped, failed, unknown])?;
         ensure("the decisions' counts", fresh <= open && late <= settled && blurred <= settled)?;
         self.counts = counts;
         Ok(())

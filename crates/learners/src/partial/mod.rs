@@ -12,18 +12,23 @@ mod explore;
 mod leader;
 mod log;
 mod observer;
+mod report;
 mod resampled;
 mod seen;
+mod thompson;
 
 pub use self::descent::{SemiBanditDescent, exp3, exp3_ix, tsallis};
-pub(crate) use self::estimate_descent::EstimateDescent;
+use self::estimate_descent::EstimateDescent;
 pub use self::estimated::Estimated;
 #[cfg(feature = "matrices")]
 pub use self::exp2::Exp2;
 #[cfg(feature = "matrices")]
 pub use self::explore::{Exploration, Explore};
-pub use self::leader::SemiBanditLeader;
+pub use self::leader::{SemiBanditLeader, comb_ucb};
 pub(crate) use self::log::FeedbackLog;
 pub use self::observer::Observer;
-pub(crate) use self::observer::{Report, Strategy};
+pub(crate) use self::observer::Strategy;
+pub use self::report::Outcome;
+pub(crate) use self::report::Report;
 pub use self::resampled::ResampledLeader;
+pub use self::thompson::Thompson;

@@ -7,24 +7,20 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::log::{Counts, FeedbackLog, Reading};
+use super::report::{Outcome, Report};
 use super::seen::{SeenSums, SeenTotals};
+use crate::domain::LossRange;
 use crate::{Decision, Error, Guarantee, Learner, LossDomain, Options, Refused, Save, SemiBandit};
 use crate::{State, Status};
-
-/// Checked feedback on a decision.
-pub struct Report<'a> {
-    pub(crate) decision: &'a Decision,
-    /// A loss for each of its components, from 0 to the scale of the log.
-    pub(crate) losses: &'a [f64],
-    /// Whether other feedback has come since the draw.
-    pub(crate) is_late: bool,
-}
 
 /// How a semi-bandit learner draws and learns. It is public only so that [`Observer`] can name it.
 pub trait Strategy: Save {
     fn polytope(&self) -> &dyn Polytope;
 
     fn draw(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error>;
+
+    /// Takes back a decision of its own.
+    fn withdraw(&mut self, _decision: &Decision) {}
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>>;
 
@@ -46,12 +42,12 @@ pub trait Strategy: Save {
 
 /// A semi-bandit learner with the strategy `S`. Every one of this crate is such a type, under a name of
 /// its own: [`SemiBanditAuto`](crate::SemiBanditAuto), [`SemiBanditDescent`](crate::SemiBanditDescent),
-/// [`ResampledLeader`](crate::ResampledLeader), [`SemiBanditLeader`](crate::SemiBanditLeader) and
-/// [`Estimated`](crate::Estimated).
+/// [`ResampledLeader`](crate::ResampledLeader), [`SemiBanditLeader`](crate::SemiBanditLeader),
+/// [`Thompson`](crate::Thompson) and [`Estimated`](crate::Estimated).
 ///
 /// It checks decisions and losses, counts those that fail or stay open, and keeps the [bound from what
-/// was seen](SemiBandit::seen_guarantee). Feedback may come in any order. The range of the losses must
-/// start at 0 or above, unless all concepts have one size.
+/// was seen](SemiBandit::seen_guarantee). Feedback may come in any order. All but `auto` need the range of
+/// the losses, which must start at 0 or above unless all concepts have one size.
 #[derive(Clone, Debug)]
 pub struct Observer<S> {
     pub(crate) strategy: S,
@@ -69,14 +65,24 @@ impl<S: Strategy> Observer<S> {
 
     /// Learns from the `losses` that this `reading` of the feedback has left.
     #[inline]
-    fn learn(&mut self, decision: &Decision, reading: Reading) -> Result<(), Error> {
-        let is_late = self.log.is_late(decision);
-        self.strategy.learn(&Report { decision, losses: &self.losses, is_late })?;
+    fn learn(
+        &mut self,
+        decision: &Decision,
+        reading: Reading,
+        outcomes: &[Outcome],
+    ) -> Result<(), Error> {
+        self.strategy.learn(&Report {
+            decision,
+            losses: &self.losses,
+            outcomes,
+            least_loss: reading.range.low - self.log.shift,
+            is_late: self.log.is_late(decision),
+        })?;
+        self.log.record(decision, reading);
         match reading.is_blurred {
             true => self.seen.record_unseen(),
             false => self.seen.record(&self.log, decision, &self.losses),
         }
-        self.log.record(decision, reading);
         Ok(())
     }
 }
@@ -98,7 +104,10 @@ impl<S: Strategy> Learner for Observer<S> {
     }
 
     fn withdraw(&mut self, decision: Decision) {
-        self.log.withdraw(&decision);
+        if self.log.check(&decision).is_ok() {
+            self.log.withdraw(&decision);
+            self.strategy.withdraw(&decision);
+        }
     }
 
     fn domain(&self) -> Option<LossDomain> {
@@ -115,16 +124,22 @@ impl<S: Strategy> SemiBandit for Observer<S> {
     fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
         decision.settle(|decision| {
             let reading = self.log.read(decision, losses, &mut self.losses)?;
-            self.learn(decision, reading)
+            self.learn(decision, reading, &[])
+        })
+    }
+
+    fn report(&mut self, decision: Decision, outcomes: &[Outcome]) -> Result<(), Refused> {
+        decision.settle(|decision| {
+            let reading = self.log.read_outcomes(decision, outcomes, &mut self.losses)?;
+            self.learn(decision, reading, outcomes)
         })
     }
 
     fn fail(&mut self, decision: Decision) -> Result<(), Refused> {
         decision.settle(|decision| {
-            self.log.check(decision)?;
-            self.losses.clear();
-            self.losses.resize(decision.components().len(), self.log.scale);
-            self.learn(decision, Reading::of_failure(decision))
+            let outcomes = vec![Outcome::Failed; decision.components().len()];
+            let reading = self.log.read_outcomes(decision, &outcomes, &mut self.losses)?;
+            self.learn(decision, reading.blaming_all(decision), &outcomes)
         })
     }
 
@@ -136,6 +151,8 @@ impl<S: Strategy> SemiBandit for Observer<S> {
 #[derive(Serialize, Deserialize)]
 struct Learned {
     counts: Counts,
+    /// The range so far, where none is declared.
+    range: Option<LossRange>,
     seen: Option<SeenSums>,
     strategy: State,
 }
@@ -144,14 +161,16 @@ impl<S: Strategy> Save for Observer<S> {
     fn state(&self) -> Result<State, Error> {
         self.log.identity.label(&Learned {
             counts: self.log.counts,
+            range: self.log.assumed_range(),
             seen: Some(self.seen.sums.clone()),
             strategy: self.strategy.state()?,
         })
     }
 
     fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Learned { counts, seen, strategy } = self.log.identity.open(state)?;
+        let Learned { counts, range, seen, strategy } = self.log.identity.open(state)?;
         self.log.load(counts)?;
+        self.log.load_range(range)?;
         self.seen.load(seen, counts.settled)?;
         self.strategy.load(&strategy)
     }

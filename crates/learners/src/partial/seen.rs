@@ -30,7 +30,8 @@ pub(super) struct SeenSums {
     own_loss: f64,
     /// The settled decisions whose losses it did not see.
     unseen: u64,
-    /// For each component, the sum of its losses that were seen, each counted from the range's low end.
+    /// For each component, the sum of its losses that were seen, each counted from the range's low end
+    /// of its time.
     totals: Vec<f64>,
     /// For each component and rate, the sum of ln(1 + γy/q) over the scaled losses y that were seen at
     /// the probability q. It is empty without a confidence.
@@ -50,7 +51,7 @@ impl SeenTotals {
     /// Adds the shifted `losses` of a decision.
     #[inline]
     pub(super) fn record(&mut self, log: &FeedbackLog, decision: &Decision, losses: &[f64]) {
-        let floor = log.range.low - log.shift;
+        let floor = log.least_loss();
         for (&i, &loss) in decision.components().iter().zip(losses) {
             self.sums.own_loss += loss;
             self.sums.totals[i] += loss - floor;
@@ -76,15 +77,14 @@ impl SeenTotals {
         let Ok(best) = checked_argmin(polytope, &floors) else {
             return Guarantee::Unproved("the oracle failed");
         };
-        let at_worst = self.sums.unseen + log.counts.open;
-        let own_loss = self.sums.own_loss + at_worst as f64 * log.worst_loss();
+        // What a decision loses is at most this, after the shift.
+        let worst_loss = log.domain.most() * (log.range.high - log.shift).max(0.0);
+        let own_loss = self.sums.own_loss + self.sums.unseen as f64 * worst_loss;
         let regret = (own_loss - concept_loss(&best, &floors, 0.0)).max(0.0);
         let kind = self.confidence.map_or(Kind::Realized, Kind::WithProbability);
-        Guarantee::proved(regret, kind, "what was seen").map(|bound| Bound {
-            clamped: log.counts.clamped,
-            at_worst,
-            ..bound
-        })
+        let bound =
+            Bound { at_worst: self.sums.unseen, ..Bound::new(regret, kind, "what was seen") };
+        log.complete(bound, log.worst_regret())
     }
 
     /// For each component, a number that its total shifted loss is not below.
@@ -98,9 +98,8 @@ impl SeenTotals {
                 }
             }
         }
-        let decisions = (log.counts.settled + log.counts.open) as f64;
         for floor in &mut floors {
-            *floor += decisions * (log.range.low - log.shift);
+            *floor += log.counts.settled as f64 * log.least_loss();
         }
         floors
     }
@@ -118,7 +117,7 @@ impl SeenTotals {
         ensure_non_negative("the totals seen", &saved.totals, d)?;
         let evidence_count = self.sums.evidence.len() * RATES.len();
         ensure_non_negative("the evidence", saved.evidence.as_flattened(), evidence_count)?;
-        ensure("the loss seen", saved.own_loss >= 0.0)?;
+        ensure("the loss seen", (4.0 * saved.own_loss).is_finite())?;
         self.sums = saved;
         Ok(())
     }

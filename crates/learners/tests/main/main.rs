@@ -11,6 +11,7 @@ mod pca;
 mod pilot;
 mod pitfalls;
 mod rivals;
+mod service;
 mod spiky;
 mod switching;
 mod trajectories;

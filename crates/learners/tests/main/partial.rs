@@ -81,9 +81,9 @@ fn the_bound_from_what_was_seen_is_own_loss_less_the_cheapest_floor() {
     // It tries the direct edge once, and the two others four times.
     assert_eq!(own_loss, 9.0 + 4.0 * 5.0);
     assert_eq!(learner.seen_guarantee().bound(), Some(own_loss - (9.0 + 4.0 * 1.0)));
-    // An open decision may lose 20, while the direct edge loses at least 1. So may a failed one.
+    // An open decision may lose 20. So may a failed one, in whose round the direct edge lost at least 1.
     let open = learner.decide(rng).unwrap();
-    assert_eq!(learner.seen_guarantee().bound(), Some(own_loss + 20.0 - 14.0));
+    assert_eq!(learner.seen_guarantee().bound(), Some(own_loss + 20.0 - 13.0));
     learner.fail(open).unwrap();
     assert_eq!(learner.seen_guarantee().bound(), Some(own_loss + 20.0 - 14.0));
 }

@@ -5,8 +5,18 @@ from typing import TYPE_CHECKING
 
 from ._compare import CustomLearner, compare
 from ._forecaster import Forecaster
-from ._hedgerow import ADVERSARIES, LEARNERS, Decision, Learner, OnlinePca, __version__
+from ._hedgerow import (
+    ADVERSARIES,
+    FAILED,
+    LEARNERS,
+    UNKNOWN,
+    Decision,
+    Learner,
+    OnlinePca,
+    __version__,
+)
 from ._result import Comparison
+from ._sources import Bernoulli, Gaussian
 from ._structures import (
     Assignments,
     Explicit,
@@ -26,13 +36,17 @@ else:
 
 __all__ = [
     "ADVERSARIES",
+    "FAILED",
     "LEARNERS",
+    "UNKNOWN",
     "Assignments",
+    "Bernoulli",
     "Comparison",
     "CustomLearner",
     "Decision",
     "Explicit",
     "Forecaster",
+    "Gaussian",
     "Learner",
     "MSet",
     "OnlinePca",

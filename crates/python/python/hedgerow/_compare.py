@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from ._arrays import Floats, as_floats
 from ._hedgerow import Learner, play
 from ._result import Comparison
+from ._sources import RandomLosses
 from ._structures import Structure
 
 
@@ -30,15 +31,18 @@ class CustomLearner(Protocol):
 
 
 Entrant = str | Learner | CustomLearner | Callable[[Any, int], CustomLearner]
+# The random tables of this many cells are drawn at a time, for all cores to play.
+_CELLS_AT_ONCE = 2**23
 
 
 def compare(
     structure: Structure,
     learners: Iterable[Entrant] | Mapping[str, Entrant],
-    losses: ArrayLike | str,
+    losses: ArrayLike | str | RandomLosses | Callable[[int], ArrayLike],
     *,
     seeds: int | Iterable[int] = 1,
     rounds: int | None = None,
+    means: ArrayLike | None = None,
     feedback: str = "full",
     loss_range: tuple[float, float] | None = None,
     points: int = 1000,
@@ -53,9 +57,12 @@ def compare(
             settings; a `CustomLearner`, which is copied for each seed; or a class or function that
             makes one from `(structure, seed)`. Only the last can vary its own draws by seed.
         losses: An array or DataFrame with a row for each round and the components' columns in
-            order, or one of the names in `ADVERSARIES`.
+            order; one of the names in `ADVERSARIES`; or fresh random losses for each seed, from
+            `Bernoulli`, `Gaussian` or a function of the seed that returns such an array.
         seeds: The seeds, or how many to take from 0 on.
-        rounds: The length of the game against an adversary.
+        rounds: The length of the game against an adversary, `Bernoulli` or `Gaussian`.
+        means: Each component's mean loss, if it is known. The result then has the pseudo-regret.
+            `Bernoulli` and `Gaussian` bring their own.
         feedback: What the learners are shown: "full", "semi" or "bandit".
         loss_range: The (low, high) of a loss, for the learners given by name.
         points: At how many evenly spaced rounds to record, at most. The last is always one.
@@ -63,19 +70,26 @@ def compare(
         executor: Where to play instead of in this process.
         tasks: Into how many tasks to split the seeds for it. Each carries a copy of the losses.
     """
-    if isinstance(losses, str):
+    seeds = list(seeds if isinstance(seeds, Iterable) else range(seeds))
+    _positive("the number of seeds", len(seeds))
+    if isinstance(losses, str | RandomLosses):
         if rounds is None:
-            raise ValueError("an adversary needs the length of the game: pass rounds=")
+            raise ValueError("these losses need the length of the game: pass rounds=")
     elif rounds is not None:
-        raise ValueError("rounds= is only for an adversary; slice the losses instead")
+        raise ValueError("rounds= is only for an adversary or random means; slice the losses")
+    elif callable(losses):
+        rounds = len(as_floats(losses(seeds[0]), 2))
     else:
         losses = as_floats(losses, 2)
         rounds = len(losses)
     rounds = _positive("the number of rounds", rounds)
+    if isinstance(losses, RandomLosses):
+        if means is not None:
+            raise ValueError("these losses have means of their own, so leave out means=")
+        means = losses.means
+        losses = partial(losses.draw, rounds)
     points = min(rounds, _positive("points", points))
     checkpoints = [rounds * point // points for point in range(1, points + 1)]
-    seeds = list(seeds if isinstance(seeds, Iterable) else range(seeds))
-    _positive("the number of seeds", len(seeds))
     entrants = _labeled(learners)
     _positive("the number of learners", len(entrants))
     if threads is not None:
@@ -83,21 +97,51 @@ def compare(
     elif executor is not None:
         threads = 1
 
-    game = partial(
+    game: Callable[..., Floats] = partial(
         play,
         structure=structure,
         learners=[(label, _recipe(entrant, structure)) for label, entrant in entrants.items()],
-        losses=losses,
+        means=means,
         checkpoints=checkpoints,
         feedback=feedback,
         loss_range=loss_range,
         threads=threads,
     )
+    if callable(losses):
+        seeds_at_once = max(1, _CELLS_AT_ONCE // (rounds * structure.dimension))
+        game = partial(_play_fresh, game, losses, rounds, seeds_at_once)
+    else:
+        game = partial(game, losses=losses)
     traces = game(seeds) if executor is None else _spread(game, seeds, executor, tasks)
-    loss, regret, bound = np.moveaxis(traces, 3, 0)
+    loss, regret, bound, pseudo_regret = np.moveaxis(traces, 3, 0)
     return Comparison(
-        tuple(entrants), tuple(map(int, seeds)), np.array(checkpoints), loss, regret, bound
+        names=tuple(entrants),
+        seeds=tuple(map(int, seeds)),
+        rounds=np.array(checkpoints),
+        loss=loss,
+        regret=regret,
+        bound=bound,
+        pseudo_regret=None if means is None else pseudo_regret,
     )
+
+
+def _play_fresh(
+    game: Callable[..., Floats],
+    source: Callable[[int], ArrayLike],
+    rounds: int,
+    seeds_at_once: int,
+    seeds: Sequence[int],
+) -> Floats:
+    traces = []
+    for start in range(0, len(seeds), seeds_at_once):
+        batch = seeds[start : start + seeds_at_once]
+        # A function may hand out the same buffer again, so each table is copied.
+        tables = {seed: as_floats(source(seed), 2).copy() for seed in batch}
+        for seed, table in tables.items():
+            if len(table) != rounds:
+                raise ValueError(f"the losses of seed {seed} have {len(table)} rows, not {rounds}")
+        traces.append(game(batch, losses=tables))
+    return np.concatenate(traces, axis=1)
 
 
 def _positive(name: str, count: SupportsIndex) -> int:

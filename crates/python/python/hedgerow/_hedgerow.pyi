@@ -11,7 +11,9 @@ from ._structures import Structure
 
 __all__ = [
     "ADVERSARIES",
+    "FAILED",
     "LEARNERS",
+    "UNKNOWN",
     "Core",
     "Decision",
     "Learner",
@@ -30,6 +32,8 @@ __all__ = [
 __version__: str
 ADVERSARIES: tuple[str, ...]
 LEARNERS: tuple[str, ...]
+FAILED: str
+UNKNOWN: str
 
 @disjoint_base
 class Core:
@@ -65,6 +69,7 @@ class Learner:
         clamp: bool = False,
         prior: ArrayLike | None = None,
         confidence: float | None = None,
+        initial_losses: ArrayLike | None = None,
         forecasters: Sequence[Forecaster] = (),
     ) -> Self: ...
     @property
@@ -81,7 +86,7 @@ class Learner:
     def guard_awake(self) -> bool | None: ...
     def decide(self) -> Decision: ...
     def update(self, losses: ArrayLike) -> None: ...
-    def observe(self, decision: Decision, seen: ArrayLike) -> None: ...
+    def observe(self, decision: Decision, seen: ArrayLike | Sequence[float | str]) -> None: ...
     def fail(self, decision: Decision) -> None: ...
     def withdraw(self, decision: Decision) -> None: ...
     def marginals(self) -> Floats | None: ...
@@ -120,7 +125,8 @@ def play(
     seeds: Sequence[int],
     structure: Core,
     learners: Sequence[tuple[str, str | Learner | Callable[[int], object]]],
-    losses: ArrayLike | str,
+    losses: ArrayLike | str | dict[int, Floats],
+    means: ArrayLike | None,
     checkpoints: Sequence[int],
     feedback: str,
     loss_range: tuple[float, float] | None,

@@ -145,7 +145,8 @@ impl Hazards {
                 let losses = losses_of(adversary, &arena.structure, 4000)?;
                 let delay = Delay::Steady(delay);
                 let game = Game { delay, ..Game::new(arena.structure.clone(), losses) };
-                let others = [Name::Auto, Name::Leader, Name::PerturbedLeader, Name::Exp3Ix];
+                let others =
+                    [Name::Auto, Name::Leader, Name::PerturbedLeader, Name::Exp3Ix, Name::Thompson];
                 self.add(name, &arena.name, &others, &[Feedback::Semi], &options, &game);
                 self.add(
                     name,

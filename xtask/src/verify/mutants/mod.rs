@@ -3,6 +3,7 @@
 mod full;
 mod partial;
 mod sleeper;
+mod unguarded;
 
 use anyhow::Result;
 
@@ -14,6 +15,7 @@ pub fn rows() -> Result<Vec<Row>> {
     rows.push(tracking::without_sharing()?);
     rows.extend(partial::control_and_mutants()?.split_off(1));
     rows.extend(sleeper::control_and_mutants()?.split_off(1));
+    rows.extend(unguarded::control_and_mutants()?.split_off(1));
     Ok(rows)
 }
 
@@ -23,6 +25,7 @@ fn the_scaffolding_alone_is_not_caught() {
         full::control_and_mutants(),
         partial::control_and_mutants(),
         sleeper::control_and_mutants(),
+        unguarded::control_and_mutants(),
     ] {
         for case in &rows.unwrap()[0].cases {
             assert!(case.run(0).fault.is_none(), "{:?}", case.adversary);

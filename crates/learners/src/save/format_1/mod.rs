@@ -11,13 +11,16 @@ use serde_json::{Map, Value, json};
 
 use self::fields::Fields;
 use super::{Identity, LogWeight, State};
-use crate::auto::{MemberAtDraw, MembersAtDraw};
 use crate::backlog::Backlog;
 use crate::{Error, Snapshot};
 
 /// The members of full-information `auto` that it still has, with their old numbers.
 const KEPT_MEMBERS: [(&str, usize); 4] =
     [("last round", 1), ("average over 4 rounds", 3), ("average over 64 rounds", 5), ("mean", 7)];
+
+/// The averages of semi-bandit `auto` by their old numbers: 4 is the mean, and 3 and 1 have the rates 0.05
+/// and 0.3. They come in this order, as long as the component was seen that often.
+const REPLAYED_MEMBERS: [usize; 12] = [4, 4, 4, 4, 4, 4, 4, 4, 3, 3, 3, 1];
 
 pub(super) fn migrate(fields: &BTreeMap<String, String>) -> Result<State, Error> {
     State::of(&part(&Fields::new(fields))?)
@@ -27,17 +30,6 @@ pub(super) fn migrate(fields: &BTreeMap<String, String>) -> Result<State, Error>
 /// that the guarantee needs.
 pub(crate) fn snapshot(notes: &[f64], d: usize) -> Snapshot {
     Snapshot::Marginals(notes.iter().copied().take(d).collect())
-}
-
-/// The notes of a decision of semi-bandit `auto` with this many `chosen` components.
-pub(crate) fn members_at_draw(notes: &[f64], chosen: usize) -> MembersAtDraw {
-    let (guesses, members) = notes.split_at(chosen.min(notes.len()));
-    let member =
-        |note: &[f64]| MemberAtDraw { guessed_loss: note[0], probabilities: note[1..].to_vec() };
-    MembersAtDraw {
-        guesses: guesses.to_vec(),
-        members: members.chunks(1 + chosen).map(member).collect(),
-    }
 }
 
 fn part(fields: &Fields<'_>) -> Result<Value, Error> {
@@ -285,15 +277,20 @@ fn semi_bandit(fields: &Fields<'_>, learner: &str) -> Result<Value, Error> {
     Ok(labeled(fields.identity()?, learned))
 }
 
+/// The new pilot is shown each component's old averages, as if they were losses. The old rounds count at
+/// their worst, and the guard starts anew.
 fn semi_bandit_auto(fields: &Fields<'_>) -> Result<Value, Error> {
-    let mut members = Map::new();
-    for (number, lag) in member_totals(fields)?.into_iter().enumerate() {
-        let old = member(fields, number);
-        let (name, state) = match number {
-            0 => ("guard", estimate_descent(&old)?),
-            _ => (old.text("memory")?, recall(&old)?),
-        };
-        members.insert(name.into(), json!({"lag": lag, "state": state}));
+    let counts = member(fields, 1).numbers("counts")?;
+    let mut replay = Vec::new();
+    for (seen_before, number) in REPLAYED_MEMBERS.into_iter().enumerate() {
+        let guesses = member(fields, number).numbers("guesses")?;
+        (guesses.len() == counts.len()).ok_or(fields.unreadable("members"))?;
+        let components: Vec<usize> =
+            (0..counts.len()).filter(|&i| counts[i] > seen_before as f64).collect();
+        let losses: Vec<f64> = components.iter().map(|&i| guesses[i]).collect();
+        replay.push(json!({"components": components, "losses": losses}));
     }
-    Ok(json!({"members": members, "gaps": fields.part("shares").number("gaps")?}))
+    let rounds = fields.count("observed")?;
+    let pilot = json!({"name": "Kalman filters", "replay": replay, "favorite": (rounds > 0).then_some(0), "decisions": rounds});
+    Ok(json!({"pilot": pilot, "earlier_rounds": rounds}))
 }
