@@ -1,5 +1,6 @@
 import copy
 import pickle
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -72,3 +73,21 @@ def test_damaged_state_is_refused():
         with pytest.raises(ValueError):
             learner.__setstate__(state)
     assert learner.rounds == 0
+
+
+def test_pickles_of_format_1_go_on():
+    """The first release wrote the file, after 60 rounds of the same losses. It is never changed."""
+    saved = pickle.loads((Path(__file__).parent / "saved/format-1.pickle").read_bytes())
+    losses = np.array([3, 1, 4, 2])
+    pca = saved.pop("pca")
+    assert (pca.rounds, pca.expected_loss([3, 0, 4])) == (5, pytest.approx(0, abs=1e-9))
+    for name, each in saved.items():
+        learner, decision = each["learner"], each["open"]
+        tolerance = 0.1 if "auto" in name else 1e-9
+        assert learner.marginals() == pytest.approx(each["marginals"], abs=tolerance), name
+        if decision is None:
+            learner.update(losses)
+        else:
+            learner.observe(decision, losses[decision.components])
+        assert learner.rounds == 61
+        assert learner.bound() is not None
