@@ -18,9 +18,6 @@ pub(crate) struct Backlog {
     waiting: u64,
     /// The updates that came while some were waiting.
     maybe_late: u64,
-    /// Whether one of those followed fewer than two draws. Until then, the caller is taken to draw
-    /// several concepts in each round.
-    looks_late: bool,
     /// Over those updates: the sum of the most that a decision can lose on another, and the greatest
     /// width of the losses.
     worst_case: f64,
@@ -51,7 +48,6 @@ impl Backlog {
     pub(crate) fn record_update(&mut self, width: f64, most: f64, moved: f64) {
         if self.waiting > 0 {
             self.maybe_late += 1;
-            self.looks_late |= self.fresh < 2;
             self.worst_case = (self.worst_case + most * width).min(f64::MAX);
             self.widest = self.widest.max(width).min(f64::MAX);
         }
@@ -62,21 +58,21 @@ impl Backlog {
 
     /// Whether the regret at the marginals of the updates may differ from that of the decisions.
     pub(crate) fn looks_late(&self) -> bool {
-        self.looks_late
+        self.maybe_late > 0
     }
 
     /// Adds the allowance to a bound that takes every update to be on time.
     pub(crate) fn qualify(&self, guarantee: Guarantee) -> Guarantee {
         match guarantee {
             Guarantee::Proved(Bound { comparator: Comparator::Switching(_), .. })
-                if self.looks_late =>
+                if self.looks_late() =>
             {
                 Guarantee::Unproved(
                     "tracking needs losses in the order of their rounds, but more decisions were \
                      drawn than there were updates",
                 )
             }
-            Guarantee::Proved(bound) if self.looks_late => {
+            Guarantee::Proved(bound) if self.looks_late() => {
                 let allowance = self.worst_case.min(self.widest * self.movement);
                 let regret = bound.regret + allowance;
                 Guarantee::Proved(Bound { regret, maybe_late: self.maybe_late, ..bound })

@@ -27,6 +27,8 @@ pub struct Bound {
     pub at_worst: u64,
     /// How many losses of single components it counts at their worst, because they are not known.
     pub unknown: u64,
+    /// How many decisions were withdrawn. It holds only if that did not depend on what they were.
+    pub withdrawn: u64,
     /// The number that it takes every loss to be at least, seen or not, since no range was declared.
     pub assumed_floor: Option<f64>,
     /// How many decisions it leaves out, because their losses have not come.
@@ -74,6 +76,7 @@ impl Bound {
             clamped: 0,
             at_worst: 0,
             unknown: 0,
+            withdrawn: 0,
             assumed_floor: None,
             left_out: 0,
             maybe_late: 0,
@@ -149,6 +152,9 @@ impl fmt::Display for Bound {
         }
         if self.unknown > 0 {
             write!(f, ", counting {} unknown losses at their worst", self.unknown)?;
+        }
+        if self.withdrawn > 0 {
+            write!(f, ", if {} decisions were withdrawn whatever they were", self.withdrawn)?;
         }
         if let Some(floor) = self.assumed_floor {
             write!(f, ", if no loss was below {floor}")?;

@@ -26,6 +26,8 @@ pub trait Learner {
 
     /// Takes back a decision that will get no feedback of its own, such as one that was drawn only to
     /// be looked at. Until then, the guarantee has to allow for it.
+    ///
+    /// Under partial feedback that must not depend on what was drawn. Report a refusal as a failure.
     fn withdraw(&mut self, _decision: Decision) {}
 
     /// The losses that it takes, if it says.

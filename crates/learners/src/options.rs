@@ -64,6 +64,7 @@ pub(crate) enum Extra {
     Clamp,
     Tracking,
     Confidence,
+    InitialLosses,
 }
 
 impl Options {
@@ -136,9 +137,6 @@ impl Options {
 
     /// Refuses each option that is set, but is not among the learner's `extras`.
     pub(crate) fn allow_only(&self, extras: &[Extra]) -> Result<(), Error> {
-        if self.initial_losses.is_some() {
-            return Err(Error::UnusedOption("initial losses, which are for semi-bandit auto"));
-        }
         for (extra, is_set, name) in [
             (Extra::Step, self.step != Step::default(), "a step"),
             (Extra::ActiveForm, self.form == Some(Form::Active), "the active form"),
@@ -149,6 +147,11 @@ impl Options {
                 Extra::Confidence,
                 self.confidence.is_some(),
                 "confidence, which is for semi-bandit feedback",
+            ),
+            (
+                Extra::InitialLosses,
+                self.initial_losses.is_some(),
+                "initial losses, which are for semi-bandit auto",
             ),
         ] {
             if is_set && !extras.contains(&extra) {

@@ -64,8 +64,7 @@ impl<'a> Game<'a> {
                 losses.fill(*recipe.settings.range.clone().unwrap_or(weather.range()).end());
             }
             let (decision, loss) = self.decide(&losses, rng)?;
-            // Several draws before every update are taken to be one round's, so most must get theirs.
-            let is_lost = rng.random_bool(lost_share) && (recipe.is_partial() || round % 4 == 3);
+            let is_lost = rng.random_bool(lost_share);
             match is_lost {
                 true => progress.count(true),
                 false => open.push(Open { decision, losses, loss, failed }),

@@ -69,7 +69,7 @@ pub fn fooled_rows() -> Result<Vec<Row>> {
     let held = |(row, adversary): (Row, Adversary)| {
         row.against(&[adversary], 50, FORMULA_ROUNDS)
             .within(move |facts| Ok(bandit::auto(radius, 2, 1, 1.0, facts.rounds)?))
-            // Its own bound is within the formula only on average.
+            // Its own bound depends on the draws, and has an allowance that the formula has not.
             .with_separate_claims()
     };
     Ok([(stubborn, Adversary::Const), (plain("fooled", &arena), Adversary::Flicker)]

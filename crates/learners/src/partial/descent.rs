@@ -8,7 +8,7 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::estimator::{Estimator, ImportanceWeights};
-use super::{EstimateDescent, FeedbackLog, Observer, Report, Strategy};
+use super::{DelayCost, EstimateDescent, FeedbackLog, Observer, Report, Strategy};
 use crate::options::Extra;
 use crate::save::ensure;
 use crate::{Decision, Error, Guarantee, Kind, Options, Save, State, Step};
@@ -214,8 +214,8 @@ impl<R: Separable, P: Decompose + Project<R>> Strategy for Descent<R, P> {
         }
     }
 
-    fn delay_cost(&self) -> Option<f64> {
-        self.drift.filter(|_| self.planned.is_none())
+    fn delay_cost(&self) -> DelayCost {
+        self.drift.filter(|_| self.planned.is_none()).map_or(DelayCost::Unknown, DelayCost::Added)
     }
 }
 

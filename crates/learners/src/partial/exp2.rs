@@ -8,7 +8,7 @@ use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 use super::estimator::LeastSquares;
-use super::log::{Counts, FeedbackLog, Reading};
+use super::log::{Counts, DelayCost, FeedbackLog, Reading};
 use super::{Exploration, Explore};
 use crate::decision::Draw;
 use crate::error::require;
@@ -174,7 +174,7 @@ impl Learner for Exp2 {
 
     fn guarantee(&self) -> Guarantee {
         let regret = self.tuner.regret(self.tradeoff.radius());
-        self.log.qualify(Guarantee::proved(regret, Kind::InExpectation, "EXP2"), None)
+        self.log.qualify(Guarantee::proved(regret, Kind::InExpectation, "EXP2"), DelayCost::Unknown)
     }
 
     fn withdraw(&mut self, decision: Decision) {

@@ -1,19 +1,15 @@
 //! Marks decisions, checks the partial feedback on them, and counts what bears on the guarantee.
 
+use bregman::vector::Summary;
 use polytopes::Polytope;
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
 use super::estimator::check_seen;
+use super::undeclared::{self, FailureStreaks};
 use crate::domain::LossRange;
 use crate::save::{Identity, ensure, ensure_counts};
-use crate::{Bound, Decision, Error, Guarantee, LossDomain, Options};
-
-/// Without a declared range, no loss may be larger than this, so that the totals cannot overflow.
-const LARGEST: f64 = 1e250;
-/// Without a declared range, a loss raises the top of the range by at most this many widths. So one
-/// outlier does not set what every failure costs.
-const OUTLIER: f64 = 10.0;
+use crate::{Bound, Decision, Error, Guarantee, Kind, LossDomain, Options};
 
 #[derive(Clone, Debug)]
 pub(crate) struct FeedbackLog {
@@ -26,6 +22,8 @@ pub(crate) struct FeedbackLog {
     pub(crate) shift: f64,
     pub(crate) scale: f64,
     pub(super) counts: Counts,
+    /// It is kept only without a declared range.
+    pub(super) streaks: FailureStreaks,
 }
 
 /// What has become of the decisions.
@@ -47,6 +45,19 @@ pub(super) struct Counts {
     failed: u64,
     #[serde(default)]
     unknown: u64,
+    #[serde(default)]
+    withdrawn: u64,
+}
+
+/// How a learner's theorem fares when feedback comes late.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DelayCost {
+    /// It assumes no delay.
+    Unknown,
+    /// This much must be added to its bound.
+    Added(f64),
+    /// Its bound is added up from the draws, with whatever delay cost.
+    Included,
 }
 
 /// What reading the feedback on a decision has found.
@@ -92,7 +103,14 @@ impl FeedbackLog {
         if options.clamp || options.confidence.is_some() {
             domain.declared()?;
         }
-        let range = domain.range.unwrap_or(LossRange { low: 0.0, high: 0.0 });
+        let mut range = domain.range.unwrap_or(LossRange { low: 0.0, high: 0.0 });
+        if let (None, Some(values)) = (domain.range, &options.initial_losses) {
+            // A failure must cost more than the components that have not been tried.
+            let Summary { low, high, .. } = domain.check(values)?;
+            for loss in [high.max(0.0), low] {
+                undeclared::widen(&mut range, domain, 0, loss)?;
+            }
+        }
         let identity = Identity::new(name, polytope.fingerprint()?, options);
         Ok(Self {
             mark: identity.mark(),
@@ -102,6 +120,7 @@ impl FeedbackLog {
             shift: domain.shift(range),
             scale: domain.scale(range),
             counts: Counts::default(),
+            streaks: FailureStreaks::default(),
         })
     }
 
@@ -135,6 +154,7 @@ impl FeedbackLog {
     pub(super) fn withdraw(&mut self, decision: &Decision) {
         let is_late = self.is_late(decision);
         let counts = &mut self.counts;
+        counts.withdrawn += 1;
         counts.open = counts.open.saturating_sub(1);
         counts.fresh = counts.fresh.saturating_sub(u64::from(!is_late)).min(counts.open);
     }
@@ -169,7 +189,7 @@ impl FeedbackLog {
             if self.range.contains(loss) {
                 // Nearly every loss ends here.
             } else if self.domain.range.is_none() {
-                self.widen(&mut reading.range, component, loss)
+                undeclared::widen(&mut reading.range, self.domain, component, loss)
                     .map_err(|error| objective.reword(error))?;
             } else if self.domain.clamps {
                 loss = loss.clamp(self.range.low, self.range.high);
@@ -180,23 +200,6 @@ impl FeedbackLog {
             losses.push(loss - self.shift);
         }
         Ok(reading)
-    }
-
-    /// Makes room in a `range` that is not declared for this `loss` of a `component`.
-    fn widen(&self, range: &mut LossRange, component: usize, loss: f64) -> Result<(), Error> {
-        (loss.abs() <= LARGEST).ok_or(Error::Overflow)?;
-        if loss < 0.0 && self.domain.has_cycles {
-            return Err(polytopes::Error::NegativeOnCycles { component, value: loss }.into());
-        }
-        if loss < range.low {
-            // Each fall costs something in the bound, so it leaves room.
-            range.low = 2.0 * loss;
-        } else if range.width() > 0.0 {
-            range.high = loss.clamp(range.high, range.high + OUTLIER * range.width());
-        } else {
-            range.high = loss;
-        }
-        Ok(())
     }
 
     /// The same as [`read`](Self::read), for an outcome of each component.
@@ -211,16 +214,16 @@ impl FeedbackLog {
             |outcome: &Outcome| if let Outcome::Loss(value) = *outcome { value } else { least };
         let values: Vec<f64> = outcomes.iter().map(value).collect();
         let mut reading = self.read(decision, &values, losses)?;
-        let failure = match self.domain.range {
-            Some(declared) => declared.high - self.shift,
-            None if reading.range.width() > 0.0 => reading.range.high + reading.range.width(),
-            None => 1.0,
-        };
-        for (loss, outcome) in losses.iter_mut().zip(outcomes) {
+        for (k, outcome) in outcomes.iter().enumerate() {
             match outcome {
                 Outcome::Loss(_) => {}
                 Outcome::Failed => {
-                    *loss = failure;
+                    losses[k] = match self.domain.range {
+                        Some(declared) => declared.high - self.shift,
+                        None => {
+                            self.streaks.price(decision.components()[k], reading.range, self.domain)
+                        }
+                    };
                     reading.failed += 1;
                 }
                 Outcome::Unknown => reading.unknown += 1,
@@ -275,7 +278,10 @@ impl FeedbackLog {
     /// Completes a `bound` on the known losses of the settled decisions, to which each open decision adds
     /// `per_open` at most.
     pub(super) fn complete(&self, bound: Bound, per_open: f64) -> Guarantee {
-        let Counts { open, clamped, failed, unknown, .. } = self.counts;
+        let Counts { open, clamped, failed, unknown, withdrawn, .. } = self.counts;
+        // Only a bound that is certain does without the probabilities of the draws.
+        let withdrawn = if bound.kind == Kind::Realized { 0 } else { withdrawn };
+        let bound = Bound { withdrawn, ..bound };
         if let Some(range) = self.domain.range {
             let regret = bound.regret + open as f64 * per_open + unknown as f64 * range.width();
             let at_worst = bound.at_worst + open;
@@ -290,9 +296,8 @@ impl FeedbackLog {
         Guarantee::Proved(Bound { left_out: open, assumed_floor, ..bound })
     }
 
-    /// What is left of a theorem's bound on the settled decisions, given how the feedback came. A
-    /// theorem that survives late feedback has a `delay_cost`.
-    pub(super) fn qualify(&self, guarantee: Guarantee, delay_cost: Option<f64>) -> Guarantee {
+    /// What is left of a theorem's bound on the settled decisions, given how the feedback came.
+    pub(super) fn qualify(&self, guarantee: Guarantee, delay_cost: DelayCost) -> Guarantee {
         let Counts { settled, open, fresh, late, blurred, .. } = self.counts;
         let Guarantee::Proved(bound) = guarantee else { return guarantee };
         if blurred > 0 {
@@ -301,37 +306,40 @@ impl FeedbackLog {
                  stood in for several",
             );
         }
-        if delay_cost.is_none() && (late > 0 || open > fresh) {
+        if delay_cost == DelayCost::Unknown && (late > 0 || open > fresh) {
             return Guarantee::Unproved(
                 "the theorem assumes no delay, but feedback came while other decisions were open",
             );
         }
         let worst = self.worst_regret();
-        if self.domain.range.is_some() && bound.regret >= settled as f64 * worst {
-            return self.complete(Bound { regret: settled as f64 * worst, ..bound }, worst);
-        }
+        let regret = match delay_cost {
+            // Only the mean of such a bound is proved, and a cap could lower that.
+            DelayCost::Included => bound.regret,
+            _ if bound.regret >= settled as f64 * worst => {
+                return self.complete(Bound { regret: settled as f64 * worst, ..bound }, worst);
+            }
+            DelayCost::Added(drift) => bound.regret + drift,
+            DelayCost::Unknown => bound.regret,
+        };
         // An open decision may lose the most, and costs as much again by teaching nothing.
-        self.complete(
-            Bound { regret: bound.regret + delay_cost.unwrap_or(0.0), ..bound },
-            2.0 * worst,
-        )
+        self.complete(Bound { regret, ..bound }, 2.0 * worst)
     }
 
     pub(super) fn load_range(&mut self, saved: Option<LossRange>) -> Result<(), Error> {
         ensure("the range", saved.is_some() == self.domain.range.is_none())?;
         let Some(range) = saved else { return Ok(()) };
-        let least = if self.domain.has_cycles { 0.0 } else { -2.0 * LARGEST };
-        ensure(
-            "the range",
-            (least..=0.0).contains(&range.low) && (0.0..=LARGEST).contains(&range.high),
-        )?;
+        undeclared::check(range, self.domain)?;
         self.range = range;
         Ok(())
     }
 
     pub(super) fn load(&mut self, counts: Counts) -> Result<(), Error> {
-        let Counts { settled, open, fresh, late, blurred, clamped, failed, unknown } = counts;
-        ensure_counts("the decisions' counts", &[settled, open, clamped, failed, unknown])?;
+        let Counts { settled, open, fresh, late, blurred, clamped, failed, unknown, withdrawn } =
+            counts;
+        ensure_counts(
+            "the decisions' counts",
+            &[settled, open, clamped, failed, unknown, withdrawn],
+        )?;
         ensure("the decisions' counts", fresh <= open && late <= settled && blurred <= settled)?;
         self.counts = counts;
         Ok(())

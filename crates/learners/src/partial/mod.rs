@@ -16,6 +16,7 @@ mod report;
 mod resampled;
 mod seen;
 mod thompson;
+mod undeclared;
 
 pub use self::descent::{SemiBanditDescent, exp3, exp3_ix, tsallis};
 use self::estimate_descent::EstimateDescent;
@@ -25,7 +26,7 @@ pub use self::exp2::Exp2;
 #[cfg(feature = "matrices")]
 pub use self::explore::{Exploration, Explore};
 pub use self::leader::{SemiBanditLeader, comb_ucb};
-pub(crate) use self::log::FeedbackLog;
+pub(crate) use self::log::{DelayCost, FeedbackLog};
 pub use self::observer::Observer;
 pub(crate) use self::observer::Strategy;
 pub use self::report::Outcome;

@@ -6,9 +6,10 @@ use polytopes::Polytope;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::log::{Counts, FeedbackLog, Reading};
+use super::log::{Counts, DelayCost, FeedbackLog, Reading};
 use super::report::{Outcome, Report};
 use super::seen::{SeenSums, SeenTotals};
+use super::undeclared::FailureStreaks;
 use crate::domain::LossRange;
 use crate::{Decision, Error, Guarantee, Learner, LossDomain, Options, Refused, Save, SemiBandit};
 use crate::{State, Status};
@@ -30,9 +31,8 @@ pub trait Strategy: Save {
     /// What its theorem gives for this many rounds without delay.
     fn guarantee(&self, rounds: u64) -> Guarantee;
 
-    /// What late feedback has added to that, if the theorem survives it.
-    fn delay_cost(&self) -> Option<f64> {
-        None
+    fn delay_cost(&self) -> DelayCost {
+        DelayCost::Unknown
     }
 
     fn status(&self) -> Option<Status> {
@@ -79,6 +79,9 @@ impl<S: Strategy> Observer<S> {
             is_late: self.log.is_late(decision),
         })?;
         self.log.record(decision, reading);
+        if self.log.domain.range.is_none() {
+            self.log.streaks.record(decision.components(), outcomes);
+        }
         match reading.is_blurred {
             true => self.seen.record_unseen(),
             false => self.seen.record(&self.log, decision, &self.losses),
@@ -153,6 +156,8 @@ struct Learned {
     counts: Counts,
     /// The range so far, where none is declared.
     range: Option<LossRange>,
+    #[serde(default)]
+    streaks: FailureStreaks,
     seen: Option<SeenSums>,
     strategy: State,
 }
@@ -162,15 +167,17 @@ impl<S: Strategy> Save for Observer<S> {
         self.log.identity.label(&Learned {
             counts: self.log.counts,
             range: self.log.assumed_range(),
+            streaks: self.log.streaks.clone(),
             seen: Some(self.seen.sums.clone()),
             strategy: self.strategy.state()?,
         })
     }
 
     fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Learned { counts, range, seen, strategy } = self.log.identity.open(state)?;
+        let Learned { counts, range, streaks, seen, strategy } = self.log.identity.open(state)?;
         self.log.load(counts)?;
         self.log.load_range(range)?;
+        self.log.streaks = streaks;
         self.seen.load(seen, counts.settled)?;
         self.strategy.load(&strategy)
     }

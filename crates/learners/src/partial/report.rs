@@ -10,7 +10,7 @@ pub enum Outcome {
     /// It had this loss, or this reward if the learner takes rewards.
     Loss(f64),
     /// It failed. That counts as the worst loss of the declared range. Without a range, it counts as twice
-    /// the worst loss so far.
+    /// the worst loss so far, and doubles with each failure in a row until that is m times as much.
     Failed,
     /// Nothing is known of it, as of a link after the one that failed.
     Unknown,

@@ -87,7 +87,7 @@ fn pca_allows_for_vectors_that_come_late() {
 }
 
 #[test]
-fn extra_draws_cost_nothing_if_withdrawn_or_made_in_every_round() {
+fn extra_draws_cost_nothing_if_withdrawn() {
     let bound = |draws: fn(usize) -> usize, withdraws: bool| {
         let mut learner = hedge(2, Options::default()).unwrap();
         let rng = &mut generator(4);
@@ -105,7 +105,7 @@ fn extra_draws_cost_nothing_if_withdrawn_or_made_in_every_round() {
     let one_each = bound(|_| 1, false);
     let one_extra: fn(usize) -> usize = |round| 1 + usize::from(round == 0);
     assert_eq!(bound(|_| 0, false), one_each);
-    assert_eq!(bound(|_| 3, false), one_each);
+    assert_eq!(bound(|_| 3, true), one_each);
     assert_eq!(bound(one_extra, true), one_each);
     assert!((1.1 * one_each..3.0 * one_each).contains(&bound(one_extra, false)));
 }
@@ -225,4 +225,24 @@ fn a_reward_range_maximizes_with_or_without_the_wrapper() {
     let decision = late.decide(&mut generator(7)).unwrap();
     late.update(decision, &[-1.0, 0.5]).unwrap();
     assert!(late.marginals().unwrap()[1] > 0.5);
+}
+
+#[test]
+fn a_queue_that_grows_is_allowed_for() {
+    let mut learner = Auto::new(Simplex::new(2).unwrap()).unwrap();
+    let mut queue = std::collections::VecDeque::new();
+    let mut loss = 0.0;
+    for update in 0..4000 {
+        for _ in 0..2 {
+            queue.push_back(learner.marginals().unwrap().into_owned());
+            learner.decide(&mut generator(0)).unwrap();
+        }
+        let losses = if update < 1500 { [0.0, 0.1] } else { [1.0, 0.0] };
+        let drawn = queue.pop_front().unwrap();
+        loss += drawn[0] * losses[0] + drawn[1] * losses[1];
+        learner.update(&losses).unwrap();
+    }
+    let regret = loss - 150.0;
+    assert!(regret > 1000.0 && regret <= learner.guarantee().bound().unwrap());
+    assert_eq!(learner.regret(), None);
 }

@@ -106,14 +106,56 @@ fn it_needs_no_range_in_any_unit_and_with_any_sign() {
 }
 
 #[test]
-fn one_outlier_does_no_lasting_harm_even_if_it_comes_first() {
-    for at in [0, 1, 500] {
-        let mut usual = around(&[20.0, 40.0, 60.0], 1.0, 0.0);
-        let spiked = |round, i| if round == at { Outcome::Loss(1e12) } else { usual(round, i) };
-        let mut learner = balancer(3, 1, Options::default());
+fn outliers_do_no_lasting_harm_even_if_they_come_first() {
+    let cases: [(&[usize], f64); 8] = [
+        (&[0], 1e12),
+        (&[1], 1e12),
+        (&[500, 600, 700], 1e6),
+        (&[500, 600, 700, 800], 1e5),
+        (&[0], -1e9),
+        (&[500, 600, 700, 800], -1e9),
+        (&[0], 1e-80),
+        (&[0], 1e120),
+    ];
+    for (rounds, outlier) in cases {
+        let mut usual = around(&[80.0, 10.0, 60.0, 50.0, 90.0], 1.0, 0.0);
+        let spiked = |round, i| {
+            if rounds.contains(&round) { Outcome::Loss(outlier) } else { usual(round, i) }
+        };
+        let mut learner = balancer(5, 1, Options::default());
         serve(&mut learner, 6000, spiked);
-        assert!(serve(&mut learner, 1000, usual)[0] > 950, "{at}");
+        assert!(serve(&mut learner, 1000, usual)[1] > 950, "{outlier} in {rounds:?}");
     }
+}
+
+#[test]
+fn without_a_range_a_failure_costs_more_than_any_healthy_choice() {
+    // A direct link that dies, and a detour of twelve.
+    let mut links: Vec<(usize, usize)> = (0..12).map(|node| (node, node + 1)).collect();
+    links.push((0, 12));
+    let routes = Paths::from_edges(&links, 0, 12).unwrap();
+    let mut router = SemiBanditAuto::new(routes, Options::default()).unwrap();
+    let outcome = |round, link| {
+        if link == 12 && round >= 100 { Outcome::Failed } else { Outcome::Loss(10.0) }
+    };
+    assert!(serve(&mut router, 50_000, outcome)[12] < 500);
+
+    for (initial, death) in [([20.0, 30.0, 40.0], 0), ([1.0, 300.0, 400.0], 500)] {
+        let mut alive = around(&initial, 1.0, 0.0);
+        let outcome =
+            |round, i| if i == 0 && round >= death { Outcome::Failed } else { alive(round, i) };
+        let mut learner = balancer(3, 1, Options::default().initial_losses(initial));
+        assert!(serve(&mut learner, 3000, outcome)[0] < death + 50, "{initial:?}");
+    }
+}
+
+#[test]
+fn a_bound_says_that_it_rests_on_withdrawals() {
+    let mut learner = exp3(Simplex::new(2).unwrap(), Options::default().range(0.0..=1.0)).unwrap();
+    let decision = learner.decide(&mut generator(0)).unwrap();
+    learner.withdraw(decision);
+    assert!(learner.guarantee().to_string().contains("1 decisions were withdrawn"));
+    assert!(!learner.seen_guarantee().to_string().contains("withdrawn"));
 }
 
 #[test]
@@ -126,6 +168,8 @@ fn initial_losses_spare_the_search_and_are_corrected() {
     let counts = serve(&mut learner, 500, around(&means, 1.0, 0.0));
     assert_eq!(counts[20..].iter().sum::<usize>(), 0);
     assert!(counts[0] < 50, "{counts:?}");
+    let mut learner = balancer(3, 1, Options::default().initial_losses([2e4, 3e4, 4e4]));
+    assert!(serve(&mut learner, 3000, around(&[30.0, 15.0, 40.0], 1.0, 0.0))[1] > 2000);
 
     let build = |initial: &[f64]| {
         SemiBanditAuto::new(grid(3, true), Options::default().initial_losses(initial))

@@ -75,10 +75,10 @@ def compare(
     if isinstance(losses, str | RandomLosses):
         if rounds is None:
             raise ValueError("these losses need the length of the game: pass rounds=")
-    elif rounds is not None:
-        raise ValueError("rounds= is only for an adversary or random means; slice the losses")
     elif callable(losses):
-        rounds = len(as_floats(losses(seeds[0]), 2))
+        rounds = len(as_floats(losses(seeds[0]), 2)) if rounds is None else rounds
+    elif rounds is not None:
+        raise ValueError("rounds= is only for an adversary or random losses; slice the table")
     else:
         losses = as_floats(losses, 2)
         rounds = len(losses)

@@ -36,7 +36,7 @@ struct Sums {
     lead: f64,
     /// The Euclidean norm of the learner's losses, which sets the lead's budget.
     norm: f64,
-    /// The most regret that the rounds of the first block can have.
+    /// The most regret that the rounds of the first block can have, and of any whose step failed.
     unguarded: f64,
 }
 
@@ -167,7 +167,15 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         }
 
         if sums.block.draws >= self.domain.d as f64 / most.max(1.0) {
-            self.end_block(polytope, sums.block.floors, components, &estimates)?;
+            match self.step_on_block(polytope, sums.block.floors, components, &estimates) {
+                // The same step would fail again, and refuse all feedback. So the block counts as regret.
+                Err(Error::Overflow | Error::Polytope(polytopes::Error::NotConverged { .. })) => {
+                    sums.unguarded += sums.block.regret.max(0.0);
+                }
+                stepped => stepped?,
+            }
+            self.estimates = vec![0.0; self.weights().len()];
+            self.total_weight = self.weights().iter().sum();
             sums.block = Block::default();
         } else if self.hedge.is_some() {
             for (&component, estimate) in components.iter().zip(estimates) {
@@ -179,7 +187,7 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
     }
 
     /// Takes a step on the block, whose last round has these `estimates` for these `components`.
-    fn end_block(
+    fn step_on_block(
         &mut self,
         polytope: &P,
         floors: f64,
@@ -196,9 +204,6 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         } else {
             self.hedge = Some(self.new_hedge(polytope)?);
         }
-        self.estimates.clear();
-        self.estimates.resize(self.domain.d, 0.0);
-        self.total_weight = self.weights().iter().sum();
         Ok(())
     }
 
@@ -211,7 +216,7 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         match hedge.guarantee() {
             Guarantee::Proved(certificate) => {
                 let regret =
-                    unguarded + lead.max(self.budget()) + certificate.regret + block.regret;
+                    unguarded + lead.max(0.0) + self.budget() + certificate.regret + block.regret;
                 Guarantee::proved(regret, Kind::InExpectation, THEOREM)
             }
             unproved => unproved,

@@ -16,7 +16,7 @@ use self::pilot::{Pilot, PilotState, Plan};
 use crate::decision::{Draw, Few};
 use crate::forecast::KalmanBank;
 use crate::options::Extra;
-use crate::partial::{FeedbackLog, Observer, Report, Strategy};
+use crate::partial::{DelayCost, FeedbackLog, Observer, Report, Strategy};
 use crate::save::{ensure, ensure_counts};
 use crate::{
     Bound, Decision, Error, Forecaster, Guarantee, LossDomain, Options, Save, State, Status,
@@ -77,8 +77,14 @@ impl<P: Decompose + Project<Entropy> + Clone> SemiBanditAuto<P> {
     /// The `options` may be empty. They can give [initial losses](Options::initial_losses), and a range,
     /// which lets the bounds cover decisions that fail or stay open.
     pub fn new(polytope: P, options: Options) -> Result<Self, Error> {
+        options.allow_only(&[
+            Extra::Step,
+            Extra::Clamp,
+            Extra::Confidence,
+            Extra::InitialLosses,
+        ])?;
         let bank = KalmanBank::new(&polytope, &options)?;
-        Self::following(polytope, bank, Options { initial_losses: None, ..options })
+        Self::piloted_by(polytope, bank.into(), options)
     }
 
     /// With a `forecaster` of yours as the pilot's, and the same guarantee. Only the losses of what was
@@ -89,11 +95,19 @@ impl<P: Decompose + Project<Entropy> + Clone> SemiBanditAuto<P> {
         options: Options,
     ) -> Result<Self, Error> {
         options.allow_only(&[Extra::Step, Extra::Clamp, Extra::Confidence])?;
+        Self::piloted_by(polytope, forecaster.into(), options)
+    }
+
+    fn piloted_by(
+        polytope: P,
+        forecaster: Box<dyn Forecaster>,
+        options: Options,
+    ) -> Result<Self, Error> {
         let log = FeedbackLog::of_any_range("semi-bandit auto", &polytope, &options)?;
         let strategy = Guarded {
             domain: log.domain,
             shift: log.shift,
-            pilot: Pilot::new(forecaster.into()),
+            pilot: Pilot::new(forecaster),
             guard: Guard::new(&polytope, log.domain, options.step)?,
             floor: Floor { now: log.least_loss().min(0.0), fall: 0.0, settled: 0 },
             earlier_rounds: 0,
@@ -215,9 +229,8 @@ impl<P: Decompose + Project<Entropy> + Clone> Strategy for Guarded<P> {
         self.guard.guarantee().map(|bound| Bound { regret: bound.regret + allowance, ..bound })
     }
 
-    /// What delay costs is in the guard's lead.
-    fn delay_cost(&self) -> Option<f64> {
-        Some(0.0)
+    fn delay_cost(&self) -> DelayCost {
+        DelayCost::Included
     }
 
     fn status(&self) -> Option<Status> {

@@ -15,6 +15,8 @@ pub(super) type PerModel = [f64; WIDTH];
 const FADING: PerModel = [-700.0, -0.357, -0.0726, -0.0726, -0.01, -0.01, -0.01, -0.001];
 /// The disturbance's share of the variance.
 const SHARE: PerModel = [0.0, 0.7, 0.3, 0.97, 0.3, 0.8, 0.98, 0.9];
+/// The variance that the level gains in a round, so that nothing is remembered for ever.
+const LEVEL_DRIFT: f64 = 1e-7;
 /// The observations that a component's mean and spread remember.
 const MEMORY: f64 = 200.0;
 /// What is kept of a component's own evidence for a model at each observation.
@@ -135,10 +137,10 @@ impl Filters {
         }
     }
 
-    /// Whether its only loss so far was far above both this new one and the other components'.
+    /// Whether its only loss so far was far larger than this new one, or than the others' if this is 0.
     pub(super) fn began_with_outlier(&self, loss: f64, scale: Scale) -> bool {
-        let usual = scale.typical_size.max(loss - scale.origin);
-        self.count == 1.0 && self.mean - scale.origin > 100.0 * usual && usual > 0.0
+        let usual = if loss == 0.0 { scale.typical_size } else { loss.abs() };
+        self.count == 1.0 && self.mean.abs() > 100.0 * usual && usual > 0.0
     }
 
     /// The size of its losses. The typical one counts as one observation.
@@ -176,7 +178,7 @@ impl Filters {
         let left = exp_normal((load(simd, &FADING) * age).max(-100.0));
         let level = load(simd, &self.level);
         let disturbance = left * load(simd, &self.disturbance);
-        let level_variance = load(simd, &self.level_variance);
+        let level_variance = (load(simd, &self.level_variance) + LEVEL_DRIFT * age).min(1.0);
         let covariance = left * load(simd, &self.covariance);
         let disturbance_variance =
             share + left * left * (load(simd, &self.disturbance_variance) - share);

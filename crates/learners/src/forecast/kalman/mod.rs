@@ -56,6 +56,22 @@ struct Memory {
     mean_initial: Option<f64>,
 }
 
+impl Memory {
+    fn new(initial_losses: Vec<f64>) -> Self {
+        let d = initial_losses.len();
+        Self {
+            rounds: 0,
+            extent: Extent::default(),
+            pool: Pool::new(),
+            filters: vec![None; d],
+            outlook: Outlook::new(initial_losses),
+            chosen_at: vec![0; d],
+            firsts: FirstLosses::default(),
+            mean_initial: None,
+        }
+    }
+}
+
 /// Sums over the components that were seen.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 struct FirstLosses {
@@ -76,6 +92,13 @@ impl FirstLosses {
         let others = (self.others - (self.count - 1.0) * origin).max(0.0);
         let limit = if others > 0.0 { OUTLIER * others / (self.count - 1.0) } else { greatest };
         (others + greatest.min(limit)) / self.count
+    }
+
+    /// By what factor they exceeded the initial losses, counted from the `origin`.
+    fn excess_factor(&self, origin: f64) -> f64 {
+        let seen = self.others + self.greatest - self.count * origin;
+        let foretold = self.initial - self.count * origin;
+        if foretold > 0.0 { (seen / foretold).clamp(1e-6, 1e6) } else { 1.0 }
     }
 
     fn add(&mut self, loss: f64, initial: f64) {
@@ -106,16 +129,8 @@ impl KalmanBank {
             extent = Extent::between(low, high);
             initial = losses.iter().map(|loss| loss / extent.unit()).collect();
         }
-        let memory = Memory {
-            rounds: 0,
-            extent,
-            pool: Pool::new(),
-            filters: vec![None; d],
-            chosen_at: vec![0; d],
-            firsts: FirstLosses::default(),
-            mean_initial: initial_losses.map(|_| initial.iter().sum::<f64>() / d as f64),
-            outlook: Outlook::new(initial),
-        };
+        let mean_initial = initial_losses.map(|_| initial.iter().sum::<f64>() / d as f64);
+        let memory = Memory { extent, mean_initial, ..Memory::new(initial) };
         let coverage = domain.most().max(1.0) / d as f64;
         let has_empty_concept =
             !domain.has_one_size() && checked_argmin(polytope, &vec![1.0; d])?.is_empty();
@@ -132,22 +147,12 @@ impl KalmanBank {
         Scale { origin, typical_size }
     }
 
-    /// By what factor the first losses seen have exceeded the initial ones, counted from the `origin`.
-    /// The first few count for less, since one wrong initial loss says little about the others.
-    fn calibration(&self, origin: f64) -> f64 {
-        let FirstLosses { count, others, greatest, initial } = self.memory.firsts;
-        let seen = others + greatest;
-        let foretold = initial - count * origin;
-        if foretold <= 0.0 {
-            return 1.0;
-        }
-        let factor = ((seen - count * origin) / foretold).clamp(1e-6, 1e6);
-        factor.powf(count / (count + 2.0))
-    }
-
     fn unseen(&self, Scale { origin, typical_size }: Scale) -> Unseen {
         if self.memory.mean_initial.is_some() {
-            let per_initial = self.calibration(origin);
+            let firsts = self.memory.firsts;
+            let factor = firsts.excess_factor(origin);
+            // A few initial losses that were too low must not keep the other components from being tried.
+            let per_initial = factor.min(factor.powf(firsts.count / (firsts.count + 2.0)));
             return Unseen { size: 0.0, per_initial, per_pending: 0.01 * typical_size };
         }
         // Better than any loss so far, so that it gets tried.
@@ -171,11 +176,12 @@ impl KalmanBank {
             unseen => {
                 let initial = outlook.initial_loss(component);
                 firsts.add(loss, initial);
-                let first = unseen
-                    .insert(Box::new(Filters::after_first(mean_initial.map_or(loss, |_| initial))));
-                // An initial loss counts as one that was seen long ago.
+                let first = unseen.insert(Box::new(Filters::after_first(loss)));
                 if mean_initial.is_some() {
-                    first.update(loss, 1e6, scale, pool);
+                    // An initial loss counts as one that was seen long ago.
+                    let size = (initial - scale.origin) * firsts.excess_factor(scale.origin);
+                    **first = Filters::after_first((scale.origin + size).clamp(-1e60, 1e60));
+                    first.update(loss, 1e4, scale, pool);
                 }
             }
         }
@@ -212,9 +218,13 @@ impl Forecaster for KalmanBank {
     }
 
     fn observe(&mut self, seen: Seen<'_>) {
+        let d = self.memory.filters.len();
+        if self.memory.extent.has_outgrown_unit() {
+            self.memory = Memory::new(vec![0.0; d]);
+        }
         self.memory.rounds += 1;
         self.memory.pool.start_round();
-        let d = self.memory.filters.len();
+        self.memory.extent.start_round(self.memory.rounds);
         for (component, loss) in seen.iter().filter(|&(i, loss)| i < d && loss.is_finite()) {
             let loss = self.memory.extent.admit(loss);
             self.learn(component, loss, self.scale());
@@ -244,7 +254,7 @@ impl Forecaster for KalmanBank {
             unit: self.memory.extent.unit(),
             origin: scale.origin,
             staleness: -self.coverage / (STALE_ROUNDS * slowdown),
-            least_size: 1e-9 * scale.typical_size + 1e-100,
+            least_size: 1e-5 * self.memory.extent.width(),
             unseen: self.unseen(scale),
         };
         Ok(self.memory.outlook.guesses(&setting).into())

@@ -1,7 +1,7 @@
 //! Each component's prediction, in columns, so that a round's guesses are one pass of vector code.
 
 use bregman::lanes::prelude::*;
-use bregman::lanes::{exp_normal, splat, sweep};
+use bregman::lanes::{Lanes, exp_normal, splat, sweep};
 use bregman::vectorized;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +9,8 @@ use super::filters::{Prediction, are_usable};
 
 /// How many standard deviations a guess lies below the mean.
 const OPTIMISM: f64 = 0.8;
+/// That lowers a guess by this many nats at most, so that a stale component can always get below it.
+const MOST_OPTIMISM: f64 = 5.0;
 /// The `fading` of a component that was never seen. That of every model is below 0.
 const UNSEEN: f64 = 0.0;
 
@@ -32,7 +34,8 @@ pub(super) struct Setting {
     pub(super) origin: f64,
     /// The logarithm of the factor by which a guess first falls in each round that its component is unseen.
     pub(super) staleness: f64,
-    /// Far below the size of any real loss. It keeps what was seen behind what was not.
+    /// Far below the usual size of a loss. A component that is foreseen to lose nothing still gets this,
+    /// so that one that is unseen or stale can get below it.
     pub(super) least_size: f64,
     pub(super) unseen: Unseen,
 }
@@ -71,9 +74,7 @@ impl Outlook {
         }
     }
 
-    /// Optimism is by a factor, so that no guess falls below the origin.
     pub(super) fn guesses(&self, setting: &Setting) -> Vec<f64> {
-        let Setting { round, unit, origin, staleness, least_size, ref unseen } = *setting;
         let [constant, linear, quadratic] = &self.doubt;
         let columns: [&[f64]; 8] = [
             &self.level,
@@ -88,26 +89,9 @@ impl Outlook {
         // The oracle must be able to add them up.
         let largest = f64::MAX / (8 * self.level.len()) as f64;
         let mut guesses = vec![0.0; self.level.len()];
-        vectorized!(simd => sweep(simd, columns, [&mut guesses], #[inline(always)] |columns, [guess], _| {
-                    let [level, disturbance, fading, constant, linear, quadratic, seen_at, pending] = columns;
-                    let is_unseen = fading.simd_eq(UNSEEN);
-                    let age = splat(simd, round) - seen_at;
-                    let left = exp_normal((fading * age).max(-100.0));
-                    let size = level - origin;
-                    let if_seen = (size + left * disturbance).max(least_size);
-                    let if_unseen = (size * unseen.per_initial + unseen.size).max(0.0);
-                    let mean = is_unseen.select(if_unseen, if_seen);
-
-                    let deviation = (constant + left * (linear + left * quadratic)).max(0.0).sqrt();
-                    // The cube brings back even a component that last seemed a thousand times too costly.
-        let stale = age * staleness;
-         let discount = stale * (stale * stale + 1.0) - deviation * OPTIMISM / if_seen;
-                    let hope = mean * exp_normal(discount.max(-100.0));
-                    // While a probe is on its way, a second one would teach nothing.
-                    let sober = is_unseen.select(mean + pending * unseen.per_pending, mean.max(size + disturbance));
-                    let in_units = pending.simd_gt(0.0).select(sober, hope) + origin;
-            *guess = (in_units * unit).min(largest).max(-largest);
-                }));
+        vectorized!(simd => sweep(simd, columns, [&mut guesses], #[inline(always)] |columns, [guesses], _| {
+            *guesses = (guess(columns, setting) * setting.unit).min(largest).max(-largest);
+        }));
         guesses
     }
 
@@ -123,4 +107,31 @@ impl Outlook {
             && self.fading.iter().all(|&fading| fading <= 0.0)
             && self.seen_at.iter().all(|&seen_at| seen_at <= round)
     }
+}
+
+/// The guesses of eight components. Sizes count from the origin, and optimism is by a factor on them, so no
+/// guess falls below the origin.
+#[inline(always)]
+fn guess<S: Simd>(columns: [Lanes<S>; 8], setting: &Setting) -> Lanes<S> {
+    let [level, disturbance, fading, constant, linear, quadratic, seen_at, pending] = columns;
+    let Setting { round, origin, staleness, least_size, ref unseen, .. } = *setting;
+    let is_unseen = fading.simd_eq(UNSEEN);
+    let age = splat(level.simd, round) - seen_at;
+    let left = exp_normal((fading * age).max(-100.0));
+    let level_size = level - origin;
+    let size_if_seen = (level_size + left * disturbance).max(0.0) + least_size;
+    let size_if_unseen = (level_size * unseen.per_initial + unseen.size).max(0.0);
+    let size = is_unseen.select(size_if_unseen, size_if_seen);
+
+    let deviation = (constant + left * (linear + left * quadratic)).max(0.0).sqrt();
+    let optimism = (deviation * OPTIMISM / size_if_seen).min(MOST_OPTIMISM);
+    let stale = age * staleness;
+    // The cube brings back even a component that last seemed a thousand times too costly.
+    let log_discount = stale * (stale * stale + 1.0) - optimism;
+    let optimistic = size * exp_normal(log_discount.max(-100.0));
+
+    // While a probe is on its way, a second one would teach nothing.
+    let as_last_seen = size.max(level_size + disturbance);
+    let while_probed = is_unseen.select(size + pending * unseen.per_pending, as_last_seen);
+    pending.simd_gt(0.0).select(while_probed, optimistic) + origin
 }
