@@ -249,12 +249,14 @@ impl Forecaster for KalmanBank {
         let scale = self.scale();
         let round = (self.memory.rounds + 1) as f64;
         let slowdown = (round / SETTLED_ROUNDS).max(1.0).sqrt();
+        let usual_size =
+            if scale.typical_size > 0.0 { scale.typical_size } else { self.memory.extent.width() };
         let setting = Setting {
             round,
             unit: self.memory.extent.unit(),
             origin: scale.origin,
             staleness: -self.coverage / (STALE_ROUNDS * slowdown),
-            least_size: 1e-5 * self.memory.extent.width(),
+            least_size: 1e-5 * usual_size,
             unseen: self.unseen(scale),
         };
         Ok(self.memory.outlook.guesses(&setting).into())
