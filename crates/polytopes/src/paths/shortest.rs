@@ -39,10 +39,15 @@ impl ShortestPaths {
             return paths;
         }
         // Dijkstra's method. Floats that are not negative are ordered like their bits.
-        let mut queue = BinaryHeap::from([Reverse((0, end))]);
-        while let Some(Reverse((bits, node))) = queue.pop() {
-            if bits == paths.distance[node].to_bits() {
-                let enqueue = |distance: f64, far| queue.push(Reverse((distance.to_bits(), far)));
+        // With the node in the same integer, two entries compare without a branch.
+        let entry = |distance: f64, node: usize| {
+            Reverse(u128::from(distance.to_bits()) << 64 | node as u128)
+        };
+        let mut queue = BinaryHeap::from([entry(0.0, end)]);
+        while let Some(nearest) = queue.pop() {
+            let node = nearest.0 as u64 as usize;
+            if nearest == entry(paths.distance[node], node) {
+                let enqueue = |distance: f64, far| queue.push(entry(distance, far));
                 paths.relax(node, links(node), &cost, enqueue);
             }
         }
