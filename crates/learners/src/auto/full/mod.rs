@@ -1,21 +1,22 @@
 //! `auto` under full information: the pilot, the watch and the guard together.
 
+mod saving;
+
 use std::borrow::Cow;
 
 use bregman::{Entropy, Euclidean, Separable};
 use decompose::Decompose;
 use polytopes::{Project, checked_argmin};
 use rand::{Rng, RngExt};
-use serde::{Deserialize, Serialize};
 
-use super::pilot::{Pilot, PilotRound, PilotState};
-use super::watch::{Duel, Score, Watch, WatchState};
+use super::pilot::{Pilot, PilotRound};
+use super::watch::{Duel, Score, Watch};
 use crate::backlog::{Backlog, PlainUpdate};
 use crate::options::Extra;
-use crate::save::{Identity, ensure};
+use crate::save::Identity;
 use crate::snapshot::shifted_dot;
 use crate::{Bound, Comparator, Decision, Error, Forecaster, FullInformation, Guarantee, Kind};
-use crate::{Learner, LossDomain, MirrorDescent, Options, Part, Save, Snapshot, Staged, State};
+use crate::{Learner, LossDomain, MirrorDescent, Options, Part, Snapshot, Staged};
 use crate::{Status, Step, component_hedge, gradient_descent};
 
 type Guard<R, P> = Box<MirrorDescent<R, P>>;
@@ -356,51 +357,5 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> PlainUpdate for Auto<P, R>
 impl<P: Decompose + Project<R> + Clone, R: Separable> FullInformation for Auto<P, R> {
     fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
         self.plain_update(losses)
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Learned {
-    pilot: PilotState,
-    watch: WatchState,
-    guard: Option<State>,
-    backlog: Backlog,
-    earlier_bound: Option<f64>,
-}
-
-impl<P: Decompose + Project<R> + Clone, R: Separable> Save for Auto<P, R> {
-    fn state(&self) -> Result<State, Error> {
-        self.identity.label(&Learned {
-            pilot: self.pilot.state()?,
-            watch: self.watch.state(),
-            guard: self.guard.as_ref().map(Save::state).transpose()?,
-            backlog: self.backlog,
-            earlier_bound: self.earlier_bound,
-        })
-    }
-
-    fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Learned { pilot, watch, guard, backlog, earlier_bound } = self.identity.open(state)?;
-        self.pilot.load(&self.polytope, pilot)?;
-        self.watch.load(watch)?;
-        self.backlog = backlog.checked()?;
-        self.earlier_bound = earlier_bound;
-        self.staged = None;
-        self.guard = None;
-        if let Some(saved) = guard {
-            let mut guard = self.new_guard()?;
-            guard.load(&saved)?;
-            match self.watch.is_awake() {
-                true => self.guard = Some(guard),
-                // Format 1 had a guard at all times, and its bound is part of the earlier one.
-                false => {
-                    let retired = guard.guarantee().bound();
-                    self.earlier_bound = earlier_bound.zip(retired).map(|(a, b)| a + b);
-                    ensure("the guard", self.earlier_bound.is_some())?;
-                }
-            }
-        }
-        let is_consistent = self.guard.is_some() == self.watch.is_awake();
-        ensure("the guard", is_consistent && earlier_bound.is_none_or(|bound| bound >= 0.0))
     }
 }
