@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::num::NonZero;
 use std::thread::available_parallelism;
 
-use arena::learners::Error;
 use arena::learners::prelude::{Learner as _, Polytope};
+use arena::learners::{Error, Objective};
 use arena::{Feedback, Name, Run, Structure};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray4};
@@ -46,6 +46,7 @@ pub fn play<'py>(
     checkpoints: Vec<Whole<u64>>,
     feedback: &str,
     loss_range: Option<Vector<'_>>,
+    clamp: bool,
     threads: Option<Whole>,
 ) -> PyResult<Bound<'py, PyArray4<f64>>> {
     let py = losses.py();
@@ -65,8 +66,10 @@ pub fn play<'py>(
     };
     let means = means.as_ref().map(|means| known_means(means.values()?, structure)).transpose()?;
     let game = Game { structure, source, means, checkpoints: &checkpoints };
-    let shared =
-        Keywords { rounds: Some(game.rounds()), ..Keywords::shared(feedback, loss_range)? };
+    let shared = Keywords {
+        rounds: Some(game.rounds()),
+        ..Keywords::shared(feedback, loss_range, clamp, false)?
+    };
     let enter = |(label, learner)| Entrant::new(label, &learner, &game, &shared);
     let entrants = learners.into_iter().map(enter).collect::<PyResult<Vec<_>>>()?;
 
@@ -199,6 +202,8 @@ fn check_model(
     } else if model.keywords.feedback != feedback {
         let (own, shared) = (model.keywords.feedback.as_str(), feedback.as_str());
         format!("takes {own} feedback, but the comparison has feedback={shared:?}")
+    } else if model.keywords.objective == Objective::Rewards {
+        "takes rewards, but a comparison takes losses: negate the table and the range".into()
     } else if model.rounds > 0 {
         "has already played; a comparison needs a new learner".into()
     } else {

@@ -1,6 +1,6 @@
 //! A decision that can still be read after its feedback has been given.
 
-use arena::learners::{self, Refused};
+use arena::learners::{self, Objective, Refused};
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -30,15 +30,16 @@ impl Decision {
         }
     }
 
-    /// Hands it to `learn`. It stays open if that refuses.
+    /// Hands it to `learn`. It stays open if that refuses, and the error is in the `objective`'s terms.
     pub fn settle(
         &mut self,
+        objective: Objective,
         learn: impl FnOnce(learners::Decision) -> Result<(), Refused>,
     ) -> PyResult<()> {
         let open = self.open.take().ok_or_else(|| invalid("this decision has had its feedback"))?;
         learn(open).map_err(|refused| {
             self.open = Some(*refused.decision);
-            raise(refused.error)
+            raise(objective.reword(refused.error))
         })
     }
 }

@@ -1,6 +1,6 @@
 //! The keywords that set up a learner, as Python's users write them.
 
-use arena::learners::{Options, Step};
+use arena::learners::{Objective, Options, Step};
 use arena::{Feedback, Settings};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -15,6 +15,9 @@ pub struct Keywords {
     pub step: Step,
     pub loss_range: Option<(f64, f64)>,
     pub clamp: bool,
+    /// The learner itself is always given losses.
+    pub objective: Objective,
+    pub tracking: Option<u64>,
     pub prior: Option<Vec<f64>>,
     pub confidence: Option<f64>,
     pub initial_losses: Option<Vec<f64>>,
@@ -25,13 +28,25 @@ pub struct Keywords {
 
 impl Keywords {
     /// Those that `Learner` and `compare` share.
-    pub fn shared(feedback: &str, loss_range: Option<Vector<'_>>) -> PyResult<Self> {
+    pub fn shared(
+        feedback: &str,
+        loss_range: Option<Vector<'_>>,
+        clamp: bool,
+        rewards: bool,
+    ) -> PyResult<Self> {
         let loss_range = match loss_range.as_ref().map(Vector::values).transpose()? {
             None => None,
             Some(&[low, high]) => Some((low, high)),
             Some(_) => return Err(invalid("loss_range must be a pair, (low, high)")),
         };
-        Ok(Self { feedback: feedback.parse().map_err(invalid)?, loss_range, ..Self::default() })
+        let objective = if rewards { Objective::Rewards } else { Objective::Losses };
+        Ok(Self {
+            feedback: feedback.parse().map_err(invalid)?,
+            loss_range,
+            clamp,
+            objective,
+            ..Self::default()
+        })
     }
 
     /// The same, with a copy of each forecaster.
@@ -50,7 +65,13 @@ impl Keywords {
     pub fn settings(&self) -> Settings {
         let mut options = Options::default().step(self.step);
         if let Some((low, high)) = self.loss_range {
-            options = options.range(low..=high);
+            options = match self.objective {
+                Objective::Losses => options.range(low..=high),
+                Objective::Rewards => options.range(0.0 - high..=0.0 - low),
+            };
+        }
+        if let Some(entries) = self.tracking {
+            options = options.tracking(entries);
         }
         if self.clamp {
             options = options.clamp();
@@ -62,7 +83,7 @@ impl Keywords {
             options = options.confidence(probability);
         }
         if let Some(losses) = &self.initial_losses {
-            options = options.initial_losses(losses.clone());
+            options = options.initial_losses(self.objective.losses(losses));
         }
         let forecasters = self.forecasters.iter().cloned().map(Into::into).collect();
         Settings { feedback: self.feedback, options, horizon: self.rounds, forecasters }
@@ -83,6 +104,12 @@ impl Keywords {
         }
         if self.clamp {
             keywords.set_item("clamp", true)?;
+        }
+        if self.objective == Objective::Rewards {
+            keywords.set_item("rewards", true)?;
+        }
+        if let Some(entries) = self.tracking {
+            keywords.set_item("tracking", entries)?;
         }
         if let Some(prior) = &self.prior {
             keywords.set_item("prior", prior)?;

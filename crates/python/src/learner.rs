@@ -24,7 +24,9 @@ use crate::structure::Core;
 /// itself, unless `eta` fixes it or `horizon` asks for the best one for that many rounds. `prior`
 /// has a starting weight for each component. `forecasters` are models of your own for "auto" under
 /// full feedback, each with `observe(losses)` and `forecast()`. `confidence` is the probability with
-/// which `seen_bound()` must hold, if it need not be certain.
+/// which `seen_bound()` must hold, if it need not be certain. With `rewards`, every value and range that
+/// you give is one of rewards. `tracking` asks for a bound against concepts into which that many
+/// components may enter, and needs `horizon` and `loss_range`.
 ///
 /// A call that raises leaves the learner unchanged.
 #[pyclass(module = "hedgerow")]
@@ -51,10 +53,10 @@ impl Learner {
     #[pyo3(
         signature = (structure, name = "auto", *, feedback = "full", seed = Whole(0), eta = None,
             horizon = None, loss_range = None, clamp = false, prior = None, confidence = None,
-            initial_losses = None, forecasters = Vec::new()),
+            initial_losses = None, rewards = false, tracking = None, forecasters = Vec::new()),
         text_signature = "(structure, name='auto', *, feedback='full', seed=0, eta=None, \
             horizon=None, loss_range=None, clamp=False, prior=None, confidence=None, \
-            initial_losses=None, forecasters=())"
+            initial_losses=None, rewards=False, tracking=None, forecasters=())"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
@@ -69,6 +71,8 @@ impl Learner {
         prior: Option<Vector<'_>>,
         confidence: Option<f64>,
         initial_losses: Option<Vector<'_>>,
+        rewards: bool,
+        tracking: Option<Whole<u64>>,
         forecasters: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         let step = match (eta, horizon) {
@@ -83,9 +87,10 @@ impl Learner {
         let prior = prior.map(copy).transpose()?;
         let initial_losses = initial_losses.map(copy).transpose()?;
         let forecasters = forecasters.iter().map(PythonForecaster::new).collect::<PyResult<_>>()?;
-        let shared = Keywords::shared(feedback, loss_range)?;
+        let shared = Keywords::shared(feedback, loss_range, clamp, rewards)?;
+        let tracking = tracking.map(|entries| entries.0);
         let keywords =
-            Keywords { step, clamp, prior, confidence, initial_losses, forecasters, ..shared };
+            Keywords { step, tracking, prior, confidence, initial_losses, forecasters, ..shared };
         let name: Name = name.parse().map_err(invalid)?;
         let player = name.build(&structure.get().0, &keywords.settings()).map_err(raise)?;
         Ok(Self { structure, name, keywords, player, seed: seed.0, rounds: 0, draws: 0 })
@@ -119,7 +124,9 @@ impl Learner {
         let Player::Full(learner) = &mut self.player else {
             return Err(self.wrong_call("observe(decision, seen)"));
         };
-        learner.update(losses.values()?).map_err(raise)?;
+        let objective = self.keywords.objective;
+        let learned = learner.update(&objective.losses(losses.values()?));
+        learned.map_err(|error| raise(objective.reword(error)))?;
         self.end_round();
         self.keywords.check_forecasters()
     }
@@ -130,8 +137,11 @@ impl Learner {
     /// total under "bandit" feedback. In a list of losses, `FAILED` or `UNKNOWN` may stand for one. If
     /// it is refused, the decision stays open.
     fn observe(&mut self, decision: &mut Decision, seen: &Bound<'_, PyAny>) -> PyResult<()> {
-        if let (Player::Semi(learner), Some(outcomes)) = (&mut self.player, outcomes(seen)?) {
-            decision.settle(|open| learner.report(open, &outcomes))?;
+        let objective = self.keywords.objective;
+        if let (Player::Semi(learner), Some(outcomes)) =
+            (&mut self.player, outcomes(seen, objective)?)
+        {
+            decision.settle(objective, |open| learner.report(open, &outcomes))?;
             self.end_round();
             return Ok(());
         }
@@ -143,10 +153,13 @@ impl Learner {
             vector = Vector::or_number(seen)?;
             vector.values()?
         };
+        let seen = &*objective.losses(seen);
         match (&mut self.player, seen) {
-            (Player::Semi(learner), _) => decision.settle(|open| learner.observe(open, seen)),
+            (Player::Semi(learner), _) => {
+                decision.settle(objective, |open| learner.observe(open, seen))
+            }
             (Player::Bandit(learner), &[total]) => {
-                decision.settle(|open| learner.observe(open, total))
+                decision.settle(objective, |open| learner.observe(open, total))
             }
             (Player::Bandit(_), _) => Err(invalid("bandit feedback is one number, the total")),
             (Player::Full(_), _) => Err(self.wrong_call("update(losses)")),
@@ -158,8 +171,12 @@ impl Learner {
     /// Learns that a decision failed as a whole, which blames each of its components.
     fn fail(&mut self, decision: &mut Decision) -> PyResult<()> {
         match &mut self.player {
-            Player::Semi(learner) => decision.settle(|open| learner.fail(open)),
-            Player::Bandit(learner) => decision.settle(|open| learner.fail(open)),
+            Player::Semi(learner) => {
+                decision.settle(self.keywords.objective, |open| learner.fail(open))
+            }
+            Player::Bandit(learner) => {
+                decision.settle(self.keywords.objective, |open| learner.fail(open))
+            }
             Player::Full(_) => Err(self.wrong_call("update(losses)")),
         }?;
         self.end_round();
@@ -168,7 +185,7 @@ impl Learner {
 
     /// Takes back a decision that will get no feedback of its own, so the bound need not allow for it.
     fn withdraw(&mut self, decision: &mut Decision) -> PyResult<()> {
-        decision.settle(|open| {
+        decision.settle(self.keywords.objective, |open| {
             self.player.withdraw(open);
             Ok(())
         })

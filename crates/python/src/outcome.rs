@@ -1,6 +1,6 @@
 //! Feedback in which single components have failed, or have no known loss.
 
-use arena::learners::Outcome;
+use arena::learners::{Objective, Outcome};
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString, PyTuple};
 
@@ -10,7 +10,7 @@ pub const FAILED: &str = "failed";
 pub const UNKNOWN: &str = "unknown";
 
 /// The outcomes in a list or tuple that has one of the two words. None for anything else.
-pub fn outcomes(seen: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Outcome>>> {
+pub fn outcomes(seen: &Bound<'_, PyAny>, objective: Objective) -> PyResult<Option<Vec<Outcome>>> {
     let is_word = |item: Bound<'_, PyAny>| item.is_instance_of::<PyString>();
     let has_word = seen.cast::<PyList>().is_ok_and(|list| list.iter().any(is_word))
         || seen.cast::<PyTuple>().is_ok_and(|tuple| tuple.iter().any(is_word));
@@ -23,7 +23,7 @@ pub fn outcomes(seen: &Bound<'_, PyAny>) -> PyResult<Option<Vec<Outcome>>> {
         outcomes.push(match (item.extract::<String>().as_deref(), item.extract()) {
             (Ok(FAILED), _) => Outcome::Failed,
             (Ok(UNKNOWN), _) => Outcome::Unknown,
-            (_, Ok(loss)) => Outcome::Loss(loss),
+            (_, Ok(value)) => Outcome::Loss(objective.loss(value)),
             _ => return Err(invalid(format!("{item:?} is not a loss, FAILED or UNKNOWN"))),
         });
     }

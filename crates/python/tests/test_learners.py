@@ -127,3 +127,32 @@ def test_online_pca():
     with pytest.raises(ValueError):
         pca.update([1, 2])
     assert pca.rounds == 50
+
+
+def test_rewards_are_negated_losses(feedback, play):
+    sets, rows = hr.MSet(5, 2), np.random.default_rng(2).random((60, 5))
+    for name in sets.learners(feedback):
+        seeker = hr.Learner(sets, name, feedback=feedback, loss_range=(0, 1), rewards=True)
+        twin = hr.Learner(sets, name, feedback=feedback, loss_range=(-1, 0))
+        gained = play(pickle.loads(pickle.dumps(seeker)), rows)
+        assert gained == pytest.approx(-np.array(play(twin, -rows))), name
+
+
+def test_rewards_need_no_range_and_errors_speak_of_them():
+    seeker = hr.Learner(hr.Simplex(2), feedback="semi", rewards=True, initial_losses=[1, 9])
+    assert seeker.decide().components.tolist() == [1]
+    with pytest.raises(ValueError, match=r"is 2\.0, outside the declared range 0\.0 to 1\.0"):
+        hr.Learner(hr.Simplex(2), loss_range=(0, 1), rewards=True).update([0, 2])
+    with pytest.raises(ValueError, match="takes rewards"):
+        hr.compare(hr.Simplex(2), [hr.Learner(hr.Simplex(2), rewards=True)], [[0, 1]])
+
+
+def test_tracking_follows_a_switch():
+    settings = {"horizon": 2000, "loss_range": (0, 1), "tracking": 1}
+    learner = hr.Learner(hr.Simplex(2), "component-hedge", **settings)
+    loss = 0
+    for losses in [[0, 1]] * 1000 + [[1, 0]] * 1000:
+        loss += learner.marginals() @ losses
+        learner.update(losses)
+    assert loss <= learner.bound() < 200
+    assert "1 changes of component" in learner.guarantee()

@@ -90,3 +90,11 @@ def test_the_frame_has_means_and_standard_errors():
 def test_bad_sources_are_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_a_comparison_may_clamp():
+    game = {"rounds": 50, "feedback": "semi", "loss_range": (0, 1)}
+    with pytest.raises(ValueError, match="outside the declared range"):
+        hr.compare(ARMS, ["exp3"], hr.Gaussian(MEANS), **game)
+    result = hr.compare(ARMS, ["exp3"], hr.Gaussian(MEANS), clamp=True, **game)
+    assert np.isnan(result.bound[0, 0, -1])

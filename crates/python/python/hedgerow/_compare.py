@@ -45,6 +45,7 @@ def compare(
     means: ArrayLike | None = None,
     feedback: str = "full",
     loss_range: tuple[float, float] | None = None,
+    clamp: bool = False,
     points: int = 1000,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -65,6 +66,7 @@ def compare(
             `Bernoulli` and `Gaussian` bring their own.
         feedback: What the learners are shown: "full", "semi" or "bandit".
         loss_range: The (low, high) of a loss, for the learners given by name.
+        clamp: Whether those learners see a loss outside that range as its nearer end.
         points: At how many evenly spaced rounds to record, at most. The last is always one.
         threads: How many threads play. The default is all cores, or 1 in each task of an executor.
         executor: Where to play instead of in this process.
@@ -105,6 +107,7 @@ def compare(
         checkpoints=checkpoints,
         feedback=feedback,
         loss_range=loss_range,
+        clamp=clamp,
         threads=threads,
     )
     if callable(losses):

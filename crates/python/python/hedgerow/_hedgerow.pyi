@@ -70,6 +70,8 @@ class Learner:
         prior: ArrayLike | None = None,
         confidence: float | None = None,
         initial_losses: ArrayLike | None = None,
+        rewards: bool = False,
+        tracking: int | None = None,
         forecasters: Sequence[Forecaster] = (),
     ) -> Self: ...
     @property
@@ -130,5 +132,6 @@ def play(
     checkpoints: Sequence[int],
     feedback: str,
     loss_range: tuple[float, float] | None,
+    clamp: bool,
     threads: int | None,
 ) -> Floats: ...
