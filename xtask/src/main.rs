@@ -1,5 +1,6 @@
 //! Project chores, run as `cargo xtask`.
 
+mod changes;
 mod soak;
 mod verify;
 

@@ -7,6 +7,7 @@ mod play;
 mod player;
 #[cfg(feature = "plot")]
 pub mod plot;
+mod remap;
 mod structure;
 pub mod verify;
 
@@ -14,6 +15,6 @@ pub use adversary::{Adversary, LossSource};
 pub use hindsight::{Best, Hindsight};
 pub use learners;
 pub use name::{Name, Settings, UnknownName};
-pub use play::{Run, round_generator};
+pub use play::{Round, Run, round_generator};
 pub use player::{BanditPlayer, Feedback, FullPlayer, Player, SemiPlayer};
 pub use structure::{Ability, AnyPolytope, EuclideanPolytope, Structure};

@@ -1,8 +1,9 @@
+use std::any::Any;
 use std::borrow::Cow;
 use std::str::FromStr;
 
 use learners::prelude::*;
-use learners::{Error, LossDomain, State, Status};
+use learners::{Error, LossDomain, Refused, State, Status};
 use rand::Rng;
 
 use crate::UnknownName;
@@ -46,8 +47,8 @@ macro_rules! boxable {
     ($($name:ident: $feedback:ident),*) => {$(
         #[doc = concat!("A [`", stringify!($feedback), "`] learner that a [`Player`] can hold. One that")]
         /// cannot be saved needs only an empty `impl Save`.
-        pub trait $name: $feedback + Save + Send + Sync {}
-        impl<L: $feedback + Save + Send + Sync> $name for L {}
+        pub trait $name: $feedback + Save + Send + Sync + Any {}
+        impl<L: $feedback + Save + Send + Sync + Any> $name for L {}
     )*};
 }
 boxable!(FullPlayer: FullInformation, SemiPlayer: SemiBandit, BanditPlayer: Bandit);
@@ -97,6 +98,48 @@ impl Player {
         }
     }
 
+    /// Draws a decision whose feedback may come late, with the `known` costs if there are any.
+    pub fn decide_late(
+        &mut self,
+        known: Option<&[f64]>,
+        rng: &mut dyn Rng,
+    ) -> Result<Decision, Error> {
+        if let Self::Full(learner) = self
+            && let Some(learner) = learner.as_staged()
+        {
+            return learner.decide_late(known, rng);
+        }
+        match known {
+            Some(known) => self.decide_knowing(known, rng),
+            None => self.decide(rng),
+        }
+    }
+
+    /// Gives such a `decision` its feedback: the `values` of all components, of its own, or their total alone.
+    ///
+    /// A full-information learner that cannot use the decision gets a plain update, and its bound makes an
+    /// allowance for the delay.
+    #[inline]
+    pub fn settle(&mut self, decision: Decision, values: &[f64]) -> Result<(), Refused> {
+        let learned = match (self, values) {
+            (Self::Semi(learner), _) => return learner.observe(decision, values),
+            (Self::Bandit(learner), &[total]) => return learner.observe(decision, total),
+            (Self::Bandit(_), _) => {
+                Err(Error::Unsupported("bandit feedback is one number, the total"))
+            }
+            (Self::Full(learner), _) => {
+                let objective = learner.domain().map_or_default(|domain| domain.objective());
+                match learner.as_staged() {
+                    Some(learner) => learner
+                        .update_late(&decision, &objective.losses(values))
+                        .map_err(|error| objective.reword(error)),
+                    None => learner.update(values),
+                }
+            }
+        };
+        learned.map_err(|error| Refused { error, decision: Box::new(decision) })
+    }
+
     /// The [bound from what was seen](SemiBandit::seen_guarantee), which semi-bandit learners have.
     pub fn seen_guarantee(&self) -> Guarantee {
         match self {
@@ -109,6 +152,18 @@ impl Player {
 impl Learner for Player {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         whichever!(self, learner => learner.decide(rng))
+    }
+
+    fn decide_knowing(&mut self, known: &[f64], rng: &mut dyn Rng) -> Result<Decision, Error> {
+        whichever!(self, learner => learner.decide_knowing(known, rng))
+    }
+
+    fn closed(&self) -> &[usize] {
+        whichever!(self, learner => learner.closed())
+    }
+
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        whichever!(self, learner => learner.set_closed(components))
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {

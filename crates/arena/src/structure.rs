@@ -139,6 +139,10 @@ impl Polytope for Structure {
         self.polytope().argmin(cost)
     }
 
+    fn argmin_without(&self, cost: &[f64], barred: &[usize]) -> Result<Vec<usize>, Error> {
+        self.polytope().argmin_without(cost, barred)
+    }
+
     fn is_hull(&self) -> bool {
         self.polytope().is_hull()
     }

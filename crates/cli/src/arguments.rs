@@ -133,6 +133,15 @@ pub struct Learning {
     /// Under semi feedback, start auto from typical losses: a file like the losses, with one row
     #[arg(long, global = true, value_name = "FILE")]
     pub initial: Option<PathBuf>,
+    /// Show the learners each row only after this many more choices
+    #[arg(long, global = true, value_name = "ROUNDS")]
+    pub delay: Option<usize>,
+    /// Charge this much for each component that enters a learner's choice
+    #[arg(long, global = true, value_name = "COST", allow_negative_numbers = true)]
+    pub switching_cost: Option<f64>,
+    /// Costs that auto knows before each choice, such as tolls: a file like the losses, with as many rows
+    #[arg(long, global = true, value_name = "FILE")]
+    pub known: Option<PathBuf>,
     /// The number of rounds that exp3-ix plans for [default: the file's own]
     #[arg(long, global = true, value_name = "ROUNDS")]
     pub horizon: Option<u64>,
@@ -162,6 +171,9 @@ pub struct Outputs {
     /// Learn from the rows, though they seem to have been learned already
     #[arg(long, global = true, requires = "state")]
     pub again: bool,
+    /// Carry the state on by name, though columns or edges are new, missing or changed
+    #[arg(long, global = true, requires = "state")]
+    pub remap: bool,
 }
 
 fn learner_names() -> impl TypedValueParser<Value = Name> {

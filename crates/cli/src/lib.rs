@@ -2,10 +2,11 @@
 //! no stable interface.
 
 mod arguments;
+mod changes;
+mod companions;
 mod concepts;
 mod decisions;
 mod graphs;
-mod initial;
 mod input;
 mod output;
 mod picture;
@@ -40,13 +41,25 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     earlier.map_or(Ok(()), |state| state.setup.check_task(&arguments.task))?;
     let (problem, losses) = Problem::open(arguments, earlier)?;
     let setup = Setup::new(arguments, &problem, earlier)?;
-    let initial_losses = initial::losses(arguments, &problem, &setup)?;
+    let remap =
+        earlier.map(|state| changes::remap(arguments, state, &problem)).transpose()?.flatten();
+    let initial_losses = companions::initial_losses(arguments, &problem, &setup)?;
     let job = Job { arguments, problem: &problem, setup: &setup, store: store.as_ref() };
-    match &problem.class {
-        Class::Concepts(structure) => {
-            job.run(Concepts::new(structure, &setup, initial_losses)?, losses)
+    match (&problem.class, remap) {
+        (Class::Concepts(structure), None) => {
+            let fresh = || Concepts::new(structure, &setup, initial_losses.clone());
+            job.run(job.resume(fresh()?)?, losses, fresh)
         }
-        Class::Subspaces(k) => job.run(Subspaces::new(problem.names.len(), *k, &setup)?, losses),
+        (Class::Concepts(structure), Some(remap)) => {
+            let saved = job.resume(Concepts::new(&remap.earlier, &setup, None)?)?;
+            job.run(saved.remap(structure, &remap.old)?, losses, || {
+                Concepts::new(structure, &setup, None)
+            })
+        }
+        (Class::Subspaces(k), _) => {
+            let fresh = || Subspaces::new(problem.names.len(), *k, &setup);
+            job.run(job.resume(fresh()?)?, losses, fresh)
+        }
     }
 }
 
@@ -55,6 +68,7 @@ fn files(arguments: &Arguments) -> Files<'_> {
     let mut inputs = vec![task.losses()];
     inputs.extend(task.list().map(|(list, _)| list));
     inputs.extend(arguments.learning.initial.as_deref());
+    inputs.extend(arguments.learning.known.as_deref());
     Files {
         inputs,
         plot: outputs.plot.as_deref(),

@@ -24,6 +24,8 @@ pub struct Problem {
     pub known: Names,
     /// Each column's initial loss, if the edge list gives them.
     pub listed_initial: Option<Vec<f64>>,
+    /// The list of edges or pairs, if the task has one.
+    pub edges: Vec<Edge>,
     layout: Layout,
 }
 
@@ -59,11 +61,12 @@ impl Problem {
         let columns = columns.into_iter().flat_map(|i| repeat_n(i, copies)).collect();
         let names = if list.is_some() && !losses.has_header() { &known } else { losses.names() };
         let names = names.spellings().to_vec();
-        let (class, layout) = Class::of(task, names.len(), &edges.unwrap_or_default())
+        let edges = edges.unwrap_or_default();
+        let (class, layout) = Class::of(task, names.len(), &edges)
             .with_context(|| label(list.map_or(path, |(list, _)| list)))?;
-        let problem = Self { class, names, columns, known, listed_initial, layout };
+        let problem = Self { class, names, columns, known, listed_initial, edges, layout };
         if let Some(earlier) = earlier {
-            earlier.check_columns(&problem, losses.has_header()).context(label(path))?;
+            earlier.check_header(losses.has_header()).context(label(path))?;
         }
         Ok((problem, losses))
     }
@@ -88,7 +91,7 @@ impl Problem {
 }
 
 impl Class {
-    fn of(task: &Task, d: usize, edges: &[Edge]) -> Result<(Self, Layout)> {
+    pub fn of(task: &Task, d: usize, edges: &[Edge]) -> Result<(Self, Layout)> {
         let (structure, layout) = match task {
             Task::Pca { k, .. } => return Ok((Self::Subspaces(*k), Layout::Plain)),
             Task::Experts(_) => (Simplex::new(d)?.into(), Layout::Plain),

@@ -1,9 +1,11 @@
 //! Streams the rows through the learners, then writes and prints the results.
 
 use anyhow::{Context, Result};
+use arena::Round;
 use arena::learners::{Error, Save};
 
 use crate::arguments::Arguments;
+use crate::companions::KnownCosts;
 use crate::decisions::{Decisions, Drawn};
 use crate::input::Losses;
 use crate::output::{self, Draft};
@@ -16,8 +18,8 @@ use crate::state::{State, Store};
 
 /// Learners that play the same rounds, and the best fixed choice that they are measured by.
 pub trait Contest: Save {
-    /// Plays a round, and adds each learner's decision to `drawn` if that is given.
-    fn play(&mut self, losses: &[f64], drawn: Option<&mut Vec<Drawn>>) -> Result<(), Error>;
+    /// Plays a round, in which a loss of NaN closes its component, and adds each learner's decision to `drawn` if that is given.
+    fn play(&mut self, round: Round<'_>, drawn: Option<&mut Vec<Drawn>>) -> Result<(), Error>;
 
     fn rounds(&self) -> u64;
 
@@ -40,11 +42,22 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
-    pub fn run(&self, mut contest: impl Contest, mut file: Losses) -> Result<()> {
-        let Self { arguments: Arguments { outputs, .. }, problem, setup, store } = *self;
-        if let Some(store) = store {
-            contest = store.resume(contest)?;
+    /// Brings a `fresh` contest to where the last run ended, if there was one.
+    pub fn resume<C: Contest>(&self, fresh: C) -> Result<C> {
+        match self.store {
+            Some(store) => store.resume(fresh),
+            None => Ok(fresh),
         }
+    }
+
+    /// Plays the `file`. The next run will load the state into a `fresh` contest.
+    pub fn run<C: Contest>(
+        &self,
+        mut contest: C,
+        mut file: Losses,
+        fresh: impl Fn() -> Result<C>,
+    ) -> Result<()> {
+        let Self { arguments: Arguments { outputs, .. }, problem, setup, store } = *self;
         let earlier_rounds = contest.rounds();
         let mut decisions =
             outputs.decisions.as_deref().map(|path| Decisions::create(path, setup)).transpose()?;
@@ -61,7 +74,8 @@ impl Job<'_> {
         let state = store.map(|store| {
             let learned = contest.save()?;
             // A state that would not load must not replace one that does.
-            contest.restore(&learned)?;
+            drop(contest);
+            fresh()?.restore(&learned)?;
             store.draft(&State::new(setup, problem, &file, seen, learned))
         });
         let state = state.transpose()?;
@@ -85,14 +99,17 @@ impl Job<'_> {
         let guarded = earlier.filter(|_| !arguments.outputs.again);
         let (mut row, mut losses, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
         let mut seen = earlier.map(Seen::continued).unwrap_or_default();
+        let mut known_costs = KnownCosts::open(arguments, problem)?;
         let progress = output::progress("played");
         while file.read_row(&mut row)? {
             problem.spread(&row, setup.objective(), &mut losses);
             if store.is_some() {
                 seen.record(&losses, file, guarded).with_context(|| file.line())?;
             }
+            let known =
+                known_costs.as_mut().map(|file| file.next_row(problem, &losses)).transpose()?;
             contest
-                .play(&losses, decisions.is_some().then_some(&mut drawn))
+                .play(Round { losses: &losses, known }, decisions.is_some().then_some(&mut drawn))
                 .map_err(|error| file.blame(setup.objective().reword(error), &problem.columns))?;
             if let Some(decisions) = &mut decisions {
                 drawn
@@ -104,6 +121,7 @@ impl Job<'_> {
             }
             progress.inc(1);
         }
+        known_costs.map_or(Ok(()), KnownCosts::finish)?;
         Ok(seen)
     }
 }

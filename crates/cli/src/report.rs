@@ -18,6 +18,10 @@ pub struct Report {
     pub feedback: String,
     pub range: Option<Range>,
     pub range_from_file: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delay: Option<usize>,
+    /// How many runs of rounds had the same components open. The best fixed choice is that of each.
+    pub stretches: u64,
     pub best_fixed: BestFixed,
     pub learners: Vec<Standing>,
     pub next: Vec<String>,
@@ -51,8 +55,17 @@ pub struct Standing {
     pub clamped: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen: Option<SeenBound>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub switches: Option<Switches>,
     #[serde(flatten)]
     pub auto: Option<AutoStatus>,
+}
+
+/// How many components entered a learner's choice, and what its loss includes for them.
+#[derive(Clone, Copy, Serialize)]
+pub struct Switches {
+    pub count: u64,
+    pub cost: f64,
 }
 
 /// The bound from what a semi-bandit learner saw, and the regret that it limits.
@@ -91,6 +104,7 @@ pub enum Holds {
 /// The best fixed loss so far, and how each learner compares.
 pub struct Scores {
     pub best: f64,
+    pub stretches: u64,
     pub learners: Vec<Standing>,
 }
 
@@ -167,6 +181,7 @@ impl Standing {
             bound_holds: proved.map(|bound| bound.kind.into()),
             clamped: proved.map(|bound| bound.clamped).filter(|&count| count > 0),
             seen: None,
+            switches: None,
             auto: None,
         }
     }
@@ -179,7 +194,7 @@ impl Report {
         file: &Losses,
         earlier_rounds: u64,
     ) -> Result<Self> {
-        let Scores { best: loss, mut learners } = contest.scores()?;
+        let Scores { best: loss, stretches, mut learners } = contest.scores()?;
         let reward = |loss: f64| setup.rewards.then(|| reward(loss));
         for learner in &mut learners {
             learner.reward = reward(learner.loss);
@@ -194,6 +209,8 @@ impl Report {
             feedback: setup.feedback.clone(),
             range: setup.range,
             range_from_file: setup.range_from_file,
+            delay: setup.delay,
+            stretches,
             best_fixed: BestFixed {
                 loss,
                 reward: reward(loss),

@@ -56,6 +56,8 @@ pub struct Setup {
     clamp: bool,
     confidence: Option<f64>,
     horizon: Option<u64>,
+    pub delay: Option<usize>,
+    pub switching_cost: Option<f64>,
     pub seed: u64,
     #[serde(skip)]
     pub range_from_file: bool,
@@ -64,7 +66,17 @@ pub struct Setup {
 impl Setup {
     pub fn new(arguments: &Arguments, problem: &Problem, earlier: Option<&State>) -> Result<Self> {
         let learning = &arguments.learning;
-        let Learning { feedback, range, clamp, confidence, horizon, rewards, .. } = *learning;
+        let Learning {
+            feedback,
+            range,
+            clamp,
+            confidence,
+            horizon,
+            rewards,
+            delay,
+            switching_cost,
+            ..
+        } = *learning;
         let partial = feedback != Feedback::Full;
         let mut setup = Self {
             task: arguments.task.name().into(),
@@ -76,12 +88,23 @@ impl Setup {
             clamp,
             confidence,
             horizon,
+            delay,
+            switching_cost,
             seed: learning.seed.unwrap_or(0),
             range_from_file: false,
         };
         ensure!(partial || !clamp, "--clamp needs --feedback semi or --feedback bandit");
         ensure!(partial || confidence.is_none(), "--confidence needs --feedback semi");
+        ensure!(
+            switching_cost.is_none_or(|cost| (0.0..=1e250).contains(&cost)),
+            "--switching-cost must be a number of at least 0"
+        );
         if let Class::Subspaces(_) = problem.class {
+            let has_costs = switching_cost.is_some() || learning.known.is_some();
+            ensure!(
+                !has_costs && delay.is_none() && arguments.reading.missing.is_none(),
+                "pca takes no --delay, --switching-cost, --known or --missing"
+            );
             ensure!(
                 !(partial || rewards) && range.is_none() && learning.learner.is_empty(),
                 "pca takes no --learner, --feedback, --range or --rewards"
@@ -99,6 +122,10 @@ impl Setup {
             let defaults = Name::defaults(structure, feedback);
             // Where nothing suits, exp2's refusal says what would.
             setup.learners = distinct(if defaults.is_empty() { &[Name::Exp2] } else { &defaults });
+        }
+        if learning.known.is_some() && learning.learner.is_empty() {
+            // No other learner takes them.
+            setup.learners = distinct(&[Name::Auto]);
         }
         let plans = learning.learner.contains(&Name::Exp3Ix);
         ensure!(plans || horizon.is_none(), "only --learner exp3-ix takes a --horizon");
@@ -147,6 +174,8 @@ impl Setup {
                 option("clamp", setup.clamp.then_some("")),
                 option("confidence", setup.confidence),
                 option("horizon", setup.horizon),
+                option("delay", setup.delay.filter(|&delay| delay > 0)),
+                option("switching-cost", setup.switching_cost.filter(|&cost| cost > 0.0)),
                 option("seed", Some(setup.seed)),
             ]
         };
@@ -157,6 +186,8 @@ impl Setup {
         asked.range = asked.range.or(self.range);
         asked.confidence = asked.confidence.or(self.confidence);
         asked.horizon = asked.horizon.or(self.horizon);
+        asked.delay = asked.delay.or(self.delay);
+        asked.switching_cost = asked.switching_cost.or(self.switching_cost);
         asked.clamp |= self.clamp;
         asked.seed = seed.unwrap_or(self.seed);
         spelled(self)
@@ -194,6 +225,9 @@ impl Setup {
         if let Some(probability) = self.confidence {
             options = options.confidence(probability);
         }
+        if let (Some(cost), Name::Auto) = (self.switching_cost, name) {
+            options = options.switching_cost(cost);
+        }
         let feedback = self.feedback.parse()?;
         Ok(Settings { feedback, options, horizon: self.horizon, ..Settings::default() })
     }
@@ -224,6 +258,9 @@ fn survey(arguments: &Arguments, problem: &Problem) -> Result<(Range, u64)> {
     let (mut low, mut high, mut rounds) = (f64::INFINITY, f64::NEG_INFINITY, 0);
     let (mut row, progress) = (Vec::new(), progress("scanned"));
     while losses.read_row(&mut row)? {
+        if arguments.reading.missing.is_some() {
+            row.retain(|loss| !loss.is_nan());
+        }
         let summary = Summary::of(&row);
         (low, high, rounds) = (low.min(summary.low), high.max(summary.high), rounds + 1);
         progress.inc(1);

@@ -3,11 +3,11 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use arena::learners::{Save, Saved};
 use serde::{Deserialize, Serialize};
 
-use crate::input::{Losses, Names, Notation, key, label, quoted};
+use crate::input::{Edge, Losses, Names, Notation, label};
 use crate::output::{Draft, Lock};
 use crate::problem::Problem;
 use crate::seen::Seen;
@@ -21,9 +21,12 @@ pub struct State {
     hedgerow_state: u32,
     pub setup: Setup,
     /// Whether the names came from a header.
-    header: bool,
+    pub header: bool,
     /// The name of each component's column.
-    columns: Vec<String>,
+    pub columns: Vec<String>,
+    /// The list of edges or pairs. Format 1 did not keep it.
+    #[serde(default)]
+    pub edges: Vec<Edge>,
     pub notation: Notation,
     pub seen: Seen,
     learned: Saved,
@@ -39,7 +42,16 @@ impl State {
     ) -> Self {
         let columns = (0..problem.columns.len()).map(|i| problem.name(i).clone()).collect();
         let (setup, header, notation) = (setup.clone(), file.has_header(), file.notation());
-        Self { hedgerow_state: FORMAT, setup, header, columns, notation, seen, learned }
+        Self {
+            hedgerow_state: FORMAT,
+            setup,
+            header,
+            columns,
+            edges: problem.edges.clone(),
+            notation,
+            seen,
+            learned,
+        }
     }
 
     /// The headers to expect. Positions are left out, or a row `1,2,3` would pass for a header.
@@ -47,24 +59,10 @@ impl State {
         self.columns.iter().filter(|_| self.header).collect()
     }
 
-    pub fn check_columns(&self, problem: &Problem, has_header: bool) -> Result<()> {
+    pub fn check_header(&self, has_header: bool) -> Result<()> {
         ensure!(
             has_header || !self.header,
             "it has no header, but the saved state matches columns by name; add the header"
-        );
-        let (saved, found): (Names, Names) =
-            (self.columns.iter().collect(), problem.names.iter().collect());
-        if let Some(name) = problem.names.iter().find(|name| saved.find(name).is_none()) {
-            let (name, nearest) = (quoted(name), saved.nearest(name));
-            bail!("the saved state has no column {name}{nearest}; rename it, or --skip it");
-        }
-        if let Some(name) = self.columns.iter().find(|name| found.find(name).is_none()) {
-            bail!("the column {} of the saved state is missing", quoted(name));
-        }
-        let in_order = (0..problem.columns.len()).map(|i| key(problem.name(i)));
-        ensure!(
-            in_order.eq(self.columns.iter().map(|name| key(name))),
-            "the saved state is from another problem: its edges differ in order or direction"
         );
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The learner that chooses directions: online PCA.
 
 use anyhow::Result;
+use arena::Round;
 use arena::learners::prelude::*;
 use arena::learners::{Error, State};
 use serde::{Deserialize, Serialize};
@@ -27,8 +28,8 @@ impl Subspaces {
 }
 
 impl Contest for Subspaces {
-    fn play(&mut self, vector: &[f64], _: Option<&mut Vec<Drawn>>) -> Result<(), Error> {
-        self.loss += self.pca.update(vector)?;
+    fn play(&mut self, round: Round<'_>, _: Option<&mut Vec<Drawn>>) -> Result<(), Error> {
+        self.loss += self.pca.update(round.losses)?;
         Ok(())
     }
 
@@ -39,7 +40,7 @@ impl Contest for Subspaces {
     fn scores(&self) -> Result<Scores> {
         let best = self.pca.best_loss();
         let standing = Standing::new(NAME, self.loss, self.loss - best, self.pca.guarantee());
-        Ok(Scores { best, learners: vec![standing] })
+        Ok(Scores { best, stretches: 1, learners: vec![standing] })
     }
 
     /// How much of each column's own axis is kept.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::input::{SetAside, printable};
-use crate::report::{AutoStatus, Detail, Holds, Loading, Report, Slot, Standing};
+use crate::report::{AutoStatus, Detail, Holds, Loading, Report, Slot, Standing, Switches};
 
 /// Starts another line of a choice, under its first.
 const NEXT_LINE: &str = "\n            ";
@@ -15,7 +15,9 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.write_input(f)?;
         self.write_table(f)?;
-        writeln!(f, "\nbest fixed: {}", choice(&self.best_fixed.choice, &self.best_fixed.detail))?;
+        let best = choice(&self.best_fixed.choice, &self.best_fixed.detail);
+        let when = if self.stretches > 1 { " (in the last stretch)" } else { "" };
+        writeln!(f, "\nbest fixed: {best}{when}")?;
         if let Some(status) = self.learners.iter().find_map(|learner| learner.auto.as_ref()) {
             writeln!(f, "auto:       {}", members(status))?;
         }
@@ -45,6 +47,16 @@ impl Report {
         } else if self.feedback != "full" {
             writeln!(f, "{} feedback", self.feedback)?;
         }
+        if let Some(delay) = self.delay.filter(|&delay| delay > 0) {
+            writeln!(f, "each row is learned {} late", counted(delay as u64, "round"))?;
+        }
+        if self.stretches > 1 {
+            let count = self.stretches;
+            writeln!(
+                f,
+                "the components changed: best fixed is the best choice of each of {count} stretches"
+            )?;
+        }
         Ok(())
     }
 
@@ -58,14 +70,24 @@ impl Report {
             _ => format!("{value:.5e}"),
         };
         let unit = if best.reward.is_some() { "reward" } else { "loss" };
-        writeln!(f, "\n{:16} {unit:>15} {:>15} {:>15}", "", "regret", "bound")?;
+        write!(f, "\n{:16} {unit:>15} {:>15} {:>15}", "", "regret", "bound")?;
+        if self.learners.iter().any(|learner| learner.switches.is_some()) {
+            write!(f, " {:>10} {:>15}", "switches", "their cost")?;
+        }
+        writeln!(f)?;
         writeln!(f, "{:16} {:>15}", "best fixed", number(best.reward.unwrap_or(best.loss)))?;
         for learner in &self.learners {
             let total = number(learner.reward.unwrap_or(learner.loss));
             let (regret, bound) = (number(learner.regret), learner.bound.map(number));
             let bound = bound.as_deref().unwrap_or("none");
             let notes = notes(learner, unit);
-            let row = format!("{:16} {total:>15} {regret:>15} {bound:>15}  {notes}", learner.name);
+            let switches = learner.switches.map_or_default(|Switches { count, cost }| {
+                format!(" {count:>10} {:>15}", number(cost))
+            });
+            let row = format!(
+                "{:16} {total:>15} {regret:>15} {bound:>15}{switches}  {notes}",
+                learner.name
+            );
             writeln!(f, "{}", row.trim_end())?;
         }
 

@@ -32,8 +32,10 @@ pub trait Decompose: Polytope {
     /// The default is Carathéodory's decomposition into at most d + 1 concepts. It needs only the
     /// oracle, which it calls a few times d, and takes O(d³) time.
     fn decompose(&self, w: &[f64]) -> Result<Mixture, Error> {
-        let (terms, distance) = nearest_mixture(self, w)?;
+        let (mut terms, distance) = nearest_mixture(self, w)?;
         check_slack(distance)?;
+        // Rounding must not give a chance to a component that has none.
+        terms.retain(|(_, concept)| concept.iter().all(|&i| w[i] > 0.0));
         Ok(Mixture::from_weights(terms))
     }
 

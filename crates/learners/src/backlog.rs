@@ -11,6 +11,7 @@ use crate::{Bound, Comparator, Error, Guarantee, LossDomain};
 
 /// Counts draws against updates, and sums what late losses could have cost.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct Backlog {
     /// The decisions drawn since the last update.
     fresh: u64,
@@ -24,14 +25,55 @@ pub(crate) struct Backlog {
     widest: f64,
     /// The distance that the marginals moved under each waiting decision, summed.
     movement: f64,
+    /// The decisions that were open at each change of the components, summed, and the most that one of
+    /// the updates that may be late can lose on another decision.
+    crossed: u64,
+    worst_update: f64,
+    /// Whether the only open decision is from before such a change.
+    is_stale: bool,
+    /// Whether losses have come with their decision, and whether any of those was overtaken.
+    takes_decisions: bool,
+    was_overtaken: bool,
 }
 
 impl Backlog {
     pub(crate) fn record_draws(&mut self, count: u64) {
+        if self.is_stale {
+            self.age();
+        }
         self.fresh += count;
     }
 
+    /// Counts all open decisions as waiting.
+    fn age(&mut self) {
+        self.waiting += std::mem::take(&mut self.fresh);
+        self.is_stale = false;
+    }
+
+    pub(crate) fn open_decisions(&self) -> u64 {
+        self.fresh + self.waiting
+    }
+
+    /// Records that the components change.
+    pub(crate) fn record_change(&mut self) {
+        self.crossed = self.crossed.saturating_add(self.open_decisions());
+        match self.has_surplus() {
+            true => self.age(),
+            false => self.is_stale = self.fresh == 1,
+        }
+    }
+
+    /// Records an update that came with its decision, for concepts of `most` components.
+    pub(crate) fn record_settled(&mut self, most: f64) {
+        self.takes_decisions = true;
+        self.was_overtaken |= self.waiting > 0;
+        self.age();
+        self.waiting = self.waiting.saturating_sub(1);
+        self.movement += self.waiting as f64 * most;
+    }
+
     pub(crate) fn withdraw(&mut self) {
+        self.is_stale = false;
         match self.fresh {
             0 => self.waiting = self.waiting.saturating_sub(1),
             _ => self.fresh -= 1,
@@ -49,6 +91,7 @@ impl Backlog {
         if self.waiting > 0 {
             self.maybe_late += 1;
             self.worst_case = (self.worst_case + most * width).min(f64::MAX);
+            self.worst_update = self.worst_update.max(most * width).min(f64::MAX);
             self.widest = self.widest.max(width).min(f64::MAX);
         }
         self.waiting = (self.waiting + self.fresh).saturating_sub(1);
@@ -63,9 +106,10 @@ impl Backlog {
 
     /// Adds the allowance to a bound that takes every update to be on time.
     pub(crate) fn qualify(&self, guarantee: Guarantee) -> Guarantee {
-        match guarantee {
+        let left_out = if self.takes_decisions { self.open_decisions() } else { 0 };
+        match guarantee.map(|bound| Bound { left_out, ..bound }) {
             Guarantee::Proved(Bound { comparator: Comparator::Switching(_), .. })
-                if self.looks_late() =>
+                if self.looks_late() || self.was_overtaken =>
             {
                 Guarantee::Unproved(
                     "tracking needs losses in the order of their rounds, but more decisions were \
@@ -73,20 +117,25 @@ impl Backlog {
                 )
             }
             Guarantee::Proved(bound) if self.looks_late() => {
-                let allowance = self.worst_case.min(self.widest * self.movement);
-                let regret = bound.regret + allowance;
-                Guarantee::Proved(Bound { regret, maybe_late: self.maybe_late, ..bound })
+                let for_delay = self.widest * self.movement;
+                let for_changes = self.crossed as f64 * self.worst_update;
+                Guarantee::Proved(Bound {
+                    regret: bound.regret
+                        + self.worst_case.min(for_delay)
+                        + self.worst_case.min(for_changes),
+                    maybe_late: self.maybe_late,
+                    crossed: bound.crossed + self.crossed,
+                    ..bound
+                })
             }
             on_time => on_time,
         }
     }
 
     pub(crate) fn checked(self) -> Result<Self, Error> {
-        ensure_counts("the backlog", &[self.fresh, self.waiting, self.maybe_late])?;
-        ensure(
-            "the backlog",
-            self.worst_case >= 0.0 && self.widest >= 0.0 && self.movement >= 0.0,
-        )?;
+        ensure_counts("the backlog", &[self.fresh, self.waiting, self.maybe_late, self.crossed])?;
+        let sums = [self.worst_case, self.widest, self.movement, self.worst_update];
+        ensure("the backlog", sums.iter().all(|&sum| sum >= 0.0))?;
         Ok(self)
     }
 }
@@ -103,11 +152,26 @@ pub(crate) trait PlainUpdate {
     /// Learns from losses that are taken to be on time.
     fn learn(&mut self, losses: &[f64]) -> Result<(), Error>;
 
+    /// The components that are closed.
+    fn missing(&self) -> &[usize] {
+        &[]
+    }
+
+    /// Learns from the losses of a decision that was drawn before the components changed.
+    fn learn_stale(&mut self, _losses: &[f64]) -> Result<(), Error> {
+        Err(Error::FixedComponents)
+    }
+
     /// Learns from the user's losses or rewards, and keeps the backlog.
     #[inline]
     fn plain_update(&mut self, values: &[f64]) -> Result<(), Error> {
         let domain = self.loss_domain();
         let losses = domain.objective.losses(values);
+        if self.backlog().is_stale {
+            self.learn_stale(&losses).map_err(|error| domain.objective.reword(error))?;
+            self.backlog().withdraw();
+            return Ok(());
+        }
         let has_surplus = self.backlog().has_surplus();
         let before = if has_surplus { self.position() } else { None };
         self.learn(&losses).map_err(|error| domain.objective.reword(error))?;
@@ -119,7 +183,7 @@ pub(crate) trait PlainUpdate {
             (Some(before), Some(after)) => movement(&before, &after),
             _ => domain.most(),
         };
-        let width = domain.width(Summary::of(&losses).into());
+        let width = domain.width(Summary::of(&domain.filled(&losses, self.missing())?).into());
         self.backlog().record_update(width, domain.most(), moved);
         Ok(())
     }

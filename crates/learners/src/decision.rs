@@ -1,11 +1,18 @@
+use std::borrow::Cow;
+
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::change::Terms;
+use crate::save::{Identity, format_1};
 use crate::{Error, Learner, Snapshot};
 
 /// A decision among arms then needs no allocation, which would be a third of its cost.
 pub(crate) type Few<T> = SmallVec<T, 1>;
+
+/// The name in the mark of a decision for late losses, whichever learner drew it.
+const LATE: &str = "delayed";
 
 /// A chosen concept, with all that feedback on it will need.
 ///
@@ -22,10 +29,12 @@ pub struct Decision {
     /// What each component's loss is divided by, where that is not its probability.
     pub(crate) divisors: Option<Vec<f64>>,
     pub(crate) draw: Option<Box<Draw>>,
+    /// None if the world has never changed, and the decision costs nothing but its losses.
+    pub(crate) terms: Option<Box<Terms>>,
 }
 
 /// Whatever else a learner needs from the time of the draw.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Draw {
     /// For `Delayed`.
     Snapshot(Snapshot),
@@ -68,7 +77,15 @@ impl Decision {
 
     #[inline]
     fn unmarked(components: Few<usize>, probabilities: Option<Few<f64>>) -> Self {
-        Self { components, probabilities, mark: 0, round: 0, divisors: None, draw: None }
+        Self {
+            components,
+            probabilities,
+            mark: 0,
+            round: 0,
+            divisors: None,
+            draw: None,
+            terms: None,
+        }
     }
 
     /// One arm, whose probability is above 0 and at most 1.
@@ -105,6 +122,38 @@ impl Decision {
         Ok(decision)
     }
 
+    /// Users cannot do this, or they could give feedback twice.
+    pub(crate) fn copy(&self) -> Self {
+        Self {
+            components: self.components.clone(),
+            probabilities: self.probabilities.clone(),
+            divisors: self.divisors.clone(),
+            draw: self.draw.clone(),
+            terms: self.terms.clone(),
+            ..*self
+        }
+    }
+
+    /// The same for late losses, on the structure with this `fingerprint`.
+    pub(crate) fn with_snapshot(self, snapshot: Snapshot, fingerprint: u64) -> Self {
+        let draw = Some(Box::new(Draw::Snapshot(snapshot)));
+        Self { mark: Identity::mark_of(LATE, fingerprint), draw, ..self }
+    }
+
+    /// How it was drawn, if that was for late losses on this structure of `d` components.
+    pub(crate) fn snapshot(&self, fingerprint: u64, d: usize) -> Result<Cow<'_, Snapshot>, Error> {
+        match self.draw.as_deref().filter(|_| self.mark == Identity::mark_of(LATE, fingerprint)) {
+            Some(Draw::Snapshot(snapshot)) => Ok(Cow::Borrowed(snapshot)),
+            Some(Draw::Format1(notes)) => Ok(Cow::Owned(format_1::snapshot(notes, d))),
+            _ => Err(Error::ForeignDecision),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn terms(&self) -> &Terms {
+        self.terms.as_deref().unwrap_or(Terms::NONE)
+    }
+
     /// The chosen components. A route's edges are in travel order.
     #[inline]
     pub fn components(&self) -> &[usize] {
@@ -116,6 +165,16 @@ impl Decision {
     #[inline]
     pub fn probabilities(&self) -> Option<&[f64]> {
         self.probabilities.as_deref()
+    }
+
+    /// Its mean loss under these `losses`, over all the concepts that might have been drawn in its place. That
+    /// is known for a decision of [`Delayed`](crate::Delayed), and for one of full-information `auto` with
+    /// known costs.
+    pub fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
+        match self.draw.as_deref()? {
+            Draw::Snapshot(snapshot) => snapshot.expected_loss(losses).ok(),
+            _ => None,
+        }
     }
 
     /// What an importance-weighted estimate divides each loss by.
@@ -137,6 +196,9 @@ impl Decision {
     pub(crate) fn check(&self, mark: u64, d: usize) -> Result<(), Error> {
         if self.mark != mark || self.components.iter().any(|&i| i >= d) {
             return Err(Error::ForeignDecision);
+        }
+        if let Some(terms) = &self.terms {
+            terms.check(d)?;
         }
         self.probabilities().map_or(Ok(()), |p| check_each(&self.components, p, 1.0))
     }

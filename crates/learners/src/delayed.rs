@@ -3,10 +3,9 @@ use std::borrow::Cow;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::decision::Draw;
-use crate::save::{Identity, ensure_counts, format_1};
+use crate::save::ensure_counts;
 use crate::{Bound, Comparator, Decision, Error, Guarantee, Learner, LossDomain, Refused};
-use crate::{Save, Staged, State, Status};
+use crate::{Remap, Save, Staged, State, Status};
 
 /// A full-information learner whose losses arrive late, in any order.
 ///
@@ -48,37 +47,47 @@ impl<L: Staged> Delayed<L> {
         &self.learner
     }
 
-    fn mark(&self) -> u64 {
-        Identity::mark_of("delayed", self.learner.fingerprint())
+    fn draw(&mut self, known: Option<&[f64]>, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let decision = self.learner.decide_late(known, rng)?;
+        self.open += 1;
+        Ok(decision)
     }
 
-    /// Learns every component's loss in the round of `decision`.
+    /// Learns every component's loss in the round of `decision`. If that was drawn before a
+    /// [`remap`](Remap::remap), they are the losses of the old structure, in its order.
     pub fn update(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
         decision.settle(|decision| {
-            let drawn = match decision.draw.as_deref().filter(|_| decision.mark == self.mark()) {
-                Some(Draw::Snapshot(snapshot)) => Cow::Borrowed(snapshot),
-                Some(Draw::Format1(notes)) => Cow::Owned(format_1::snapshot(notes, losses.len())),
-                _ => return Err(Error::ForeignDecision),
-            };
             let objective = self.domain().map_or_default(|domain| domain.objective);
             self.learner
-                .stage(&objective.losses(losses), Some(&drawn))
+                .update_late(decision, &objective.losses(losses))
                 .map_err(|error| objective.reword(error))?;
-            self.learner.commit();
             self.open = self.open.saturating_sub(1);
             Ok(())
         })
     }
 }
 
+impl<P, L: Remap<P>> Remap<P> for Delayed<L> {
+    fn remap(&self, structure: P, old: &[Option<usize>]) -> Result<Self, Error> {
+        Ok(Self { learner: self.learner.remap(structure, old)?, open: self.open })
+    }
+}
+
 impl<L: Staged> Learner for Delayed<L> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        let snapshot = self.learner.snapshot()?;
-        let mut decision = Decision::taken_over(&mut self.learner, rng)?;
-        decision.mark = self.mark();
-        decision.draw = Some(Box::new(Draw::Snapshot(snapshot)));
-        self.open += 1;
-        Ok(decision)
+        self.draw(None, rng)
+    }
+
+    fn decide_knowing(&mut self, known: &[f64], rng: &mut dyn Rng) -> Result<Decision, Error> {
+        self.draw(Some(known), rng)
+    }
+
+    fn closed(&self) -> &[usize] {
+        self.learner.closed()
+    }
+
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        self.learner.set_closed(components)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -101,8 +110,9 @@ impl<L: Staged> Learner for Delayed<L> {
     }
 
     fn withdraw(&mut self, decision: Decision) {
-        if decision.mark == self.mark() {
+        if decision.draw.is_some() {
             self.open = self.open.saturating_sub(1);
+            self.learner.withdraw(decision);
         }
     }
 

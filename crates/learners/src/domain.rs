@@ -6,6 +6,7 @@ use bregman::vector::Summary;
 use polytopes::{Polytope, Size};
 use serde::{Deserialize, Serialize};
 
+use crate::change::check_components;
 use crate::error::require;
 use crate::{Error, Objective, Options};
 
@@ -79,6 +80,16 @@ impl LossDomain {
         Ok(Self { range, clamps: clamp, objective, ..self })
     }
 
+    /// The same for another `polytope`.
+    pub(crate) fn on(self, polytope: &(impl Polytope + ?Sized)) -> Self {
+        Self {
+            range: self.range,
+            clamps: self.clamps,
+            objective: self.objective,
+            ..Self::of(polytope)
+        }
+    }
+
     /// How many components a concept has.
     pub fn size(&self) -> Size {
         self.size
@@ -109,6 +120,41 @@ impl LossDomain {
             return Err(polytopes::Error::NegativeOnCycles { component, value }.into());
         }
         Ok(summary)
+    }
+
+    /// The `losses`, where each `missing` one is replaced by a valid one from among the others. So they
+    /// can be checked and summarized as a whole.
+    #[inline]
+    pub fn filled<'a>(
+        &self,
+        losses: &'a [f64],
+        missing: &[usize],
+    ) -> Result<Cow<'a, [f64]>, Error> {
+        if missing.is_empty() {
+            return Ok(Cow::Borrowed(losses));
+        }
+        bregman::Error::check_length(losses, self.d)?;
+        let mut filled = losses.to_vec();
+        check_components(missing, self.d)?;
+        for &i in missing {
+            filled[i] = f64::NAN;
+        }
+        let mut stand_in = filled.iter().copied().find(|loss| loss.is_finite()).unwrap_or(0.0);
+        if let Some(LossRange { low, high }) = self.range {
+            stand_in = stand_in.clamp(low, high);
+        }
+        if self.has_cycles {
+            stand_in = stand_in.max(0.0);
+        }
+        for &i in missing {
+            filled[i] = stand_in;
+        }
+        Ok(filled.into())
+    }
+
+    /// The most by which two concepts can differ on losses with this `summary`.
+    pub fn worst_regret(&self, summary: Summary) -> f64 {
+        self.most() * self.width(summary.into())
     }
 
     /// How many of the `losses` the learner would clamp.

@@ -12,9 +12,7 @@ pub enum Error {
     #[error(transparent)]
     Polytope(polytopes::Error),
     /// The learner or its step rule needs the range of the losses, and none was declared.
-    #[error(
-        "this learner or step rule needs a declared loss range: see Options::range, or loss_range in Python"
-    )]
+    #[error("this learner or step rule needs a declared loss range: see Options::range")]
     NeedsRange,
     /// An option was set that this learner does not have. It holds the option's name.
     #[error("this learner has no such option: {0}")]
@@ -67,6 +65,14 @@ pub enum Error {
         /// The most allowed.
         high: f64,
     },
+    /// The learner cannot close components, or be remapped.
+    #[error(
+        "this learner cannot close, add or remove components: use auto, component-hedge, exp3 or tsallis"
+    )]
+    FixedComponents,
+    /// The list of old components that was given to a remap names this one twice.
+    #[error("the old component {0} is listed twice")]
+    RepeatedComponent(usize),
     /// The decision was drawn by another kind of learner or on another structure, or was altered.
     #[error("the decision is from another learner or structure")]
     ForeignDecision,

@@ -35,6 +35,10 @@ pub struct Bound {
     pub left_out: u64,
     /// For how many updates it makes an allowance, because their losses may have come late.
     pub maybe_late: u64,
+    /// How many decisions it leaves out at most, because they were open when the components changed.
+    pub crossed: u64,
+    /// What the learner's loss includes for each component that entered its concept.
+    pub switching_cost: f64,
 }
 
 /// The sense in which a bound holds.
@@ -64,6 +68,8 @@ pub enum Comparator {
     WithinRadius,
     /// The best sequence of concepts into which at most this many components enter.
     Switching(u64),
+    /// The best open concept of each *stretch*: a run of decisions between two changes of the components.
+    EachStretch,
 }
 
 impl Bound {
@@ -80,6 +86,8 @@ impl Bound {
             assumed_floor: None,
             left_out: 0,
             maybe_late: 0,
+            crossed: 0,
+            switching_cost: 0.0,
         }
     }
 }
@@ -128,6 +136,9 @@ impl fmt::Display for Bound {
         }
         match comparator {
             Comparator::BestConcept => write!(f, " against the best fixed concept"),
+            Comparator::EachStretch => {
+                write!(f, " against the best open concept of each stretch between changes")
+            }
             Comparator::WithinPrior => {
                 write!(f, " against the best fixed concept that the prior allows")
             }
@@ -144,6 +155,9 @@ impl fmt::Display for Bound {
             Kind::WithProbability(chance) => write!(f, ", with probability {chance}"),
             Kind::Realized => write!(f, ", for the loss of the concepts drawn"),
         }?;
+        if self.switching_cost > 0.0 {
+            write!(f, ", with a cost of {} for each switch", self.switching_cost)?;
+        }
         if *clamped > 0 {
             write!(f, ", after clamping {clamped} losses")?;
         }
@@ -161,6 +175,9 @@ impl fmt::Display for Bound {
         }
         if *left_out > 0 {
             write!(f, ", leaving out {left_out} decisions whose losses have not come")?;
+        }
+        if self.crossed > 0 {
+            write!(f, ", leaving out {} decisions that were open across a change", self.crossed)?;
         }
         if *maybe_late > 0 {
             write!(f, ", allowing for {maybe_late} updates whose losses may have been late")?;

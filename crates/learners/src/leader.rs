@@ -4,12 +4,14 @@ use polytopes::Polytope;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+use crate::backlog::{Backlog, PlainUpdate};
+use crate::change::{Arrival, Crossed, Renumbering, Stretches};
 use crate::error::check_finite;
 use crate::forecast::Follower;
 use crate::save::{Identity, ensure};
 use crate::snapshot::concept_loss;
 use crate::{Decision, Error, Forecaster, FullInformation, Guarantee, Learner, LossDomain};
-use crate::{MovingAverage, Options, Save, Seen, Snapshot, Staged, State};
+use crate::{MovingAverage, Options, Remap, Save, Seen, Snapshot, Staged, State};
 
 pub(crate) const NO_GUARANTEE: Guarantee =
     Guarantee::Unproved("following the leader can lose in every round");
@@ -35,6 +37,9 @@ pub struct Leader<P> {
     follower: Follower,
     /// The sum of each round's largest loss in size. No total is larger.
     size: f64,
+    stretches: Stretches,
+    /// It has no bound to qualify, but must know whether a decision is open when the components change.
+    backlog: Backlog,
     staged: Option<Accepted>,
     staged_losses: Vec<f64>,
 }
@@ -76,13 +81,23 @@ impl<P: Polytope> Leader<P> {
             polytope,
             follower,
             size: 0.0,
+            stretches: Stretches::default(),
+            backlog: Backlog::default(),
             staged: None,
             staged_losses: Vec::new(),
         })
     }
 
+    fn concept(&self) -> Result<&[usize], Error> {
+        self.follower.concept(&self.stretches.face(&self.polytope))
+    }
+
+    fn learn_crossed(&mut self, crossed: &Crossed) {
+        self.follower.observe(crossed.seen());
+    }
+
     fn accept(&self, losses: &[f64]) -> Result<Accepted, Error> {
-        let summary = self.domain.check(losses)?;
+        let summary = self.domain.check(&self.domain.filled(losses, self.closed())?)?;
         let size = self.size + summary.magnitude();
         check_finite(size * (4 * self.domain.d) as f64)?;
         Ok(Accepted { offset: self.domain.offset(summary), size })
@@ -91,7 +106,27 @@ impl<P: Polytope> Leader<P> {
 
 impl<P: Polytope> Learner for Leader<P> {
     fn decide(&mut self, _: &mut dyn Rng) -> Result<Decision, Error> {
-        Ok(Decision::certain(self.follower.concept(&self.polytope)?))
+        let mut decision = Decision::certain(self.concept()?);
+        self.stretches.stamp(&mut decision);
+        self.backlog.record_draws(1);
+        Ok(decision)
+    }
+
+    fn closed(&self) -> &[usize] {
+        self.stretches.closed()
+    }
+
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        if let Some(next) = self.stretches.closing(components, &self.polytope)? {
+            self.stretches = next;
+            self.follower.forget_concept();
+            self.backlog.record_change();
+        }
+        Ok(())
+    }
+
+    fn withdraw(&mut self, _: Decision) {
+        self.backlog.withdraw();
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -105,7 +140,7 @@ impl<P: Polytope> Learner for Leader<P> {
     }
 
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
-        let concept = self.follower.concept(&self.polytope).ok()?;
+        let concept = self.concept().ok()?;
         (losses.len() == self.domain.d).then(|| concept_loss(concept, losses, 0.0))
     }
 
@@ -118,7 +153,7 @@ impl<P: Polytope> Staged for Leader<P> {
     fn stage(&mut self, losses: &[f64], _: Option<&Snapshot>) -> Result<(), Error> {
         self.staged = None;
         // An ensemble needs the concept, and should learn why there is none.
-        self.follower.concept(&self.polytope)?;
+        self.concept()?;
         self.staged = Some(self.accept(losses)?);
         losses.clone_into(&mut self.staged_losses);
         Ok(())
@@ -126,29 +161,93 @@ impl<P: Polytope> Staged for Leader<P> {
 
     fn commit(&mut self) {
         if let Some(Accepted { offset, size }) = self.staged.take() {
-            self.follower.observe(Seen::all(&self.staged_losses).with_offset(offset));
+            let seen = Seen::all(&self.staged_losses).except(self.stretches.closed());
+            self.follower.observe(seen.with_offset(offset));
             self.size = size;
         }
     }
 
     fn snapshot(&self) -> Result<Snapshot, Error> {
-        Ok(Snapshot::Concept(self.follower.concept(&self.polytope)?.to_vec()))
+        Ok(Snapshot::Concept(self.concept()?.to_vec()))
     }
 
     fn fingerprint(&self) -> u64 {
         self.identity.structure
     }
+
+    fn update_late(&mut self, decision: &Decision, losses: &[f64]) -> Result<(), Error> {
+        match self.stretches.arrival(decision, losses, self.domain, self.fingerprint())? {
+            Arrival::InStretch(_) => self.learn(losses)?,
+            Arrival::Crossed(crossed) => self.learn_crossed(&crossed),
+        }
+        self.backlog.record_settled(self.domain.most());
+        Ok(())
+    }
+}
+
+impl<P: Polytope> PlainUpdate for Leader<P> {
+    fn loss_domain(&self) -> LossDomain {
+        self.domain
+    }
+
+    fn backlog(&mut self) -> &mut Backlog {
+        &mut self.backlog
+    }
+
+    fn position(&self) -> Option<Vec<f64>> {
+        None
+    }
+
+    fn missing(&self) -> &[usize] {
+        self.stretches.closed()
+    }
+
+    fn learn(&mut self, losses: &[f64]) -> Result<(), Error> {
+        let Accepted { offset, size } = self.accept(losses)?;
+        self.follower
+            .observe(Seen::all(losses).except(self.stretches.closed()).with_offset(offset));
+        self.size = size;
+        Ok(())
+    }
+
+    fn learn_stale(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.learn_crossed(&self.stretches.crossed(losses, self.domain)?);
+        Ok(())
+    }
 }
 
 impl<P: Polytope> FullInformation for Leader<P> {
-    fn update(&mut self, values: &[f64]) -> Result<(), Error> {
-        let objective = self.domain.objective;
-        let losses = objective.losses(values);
-        let Accepted { offset, size } =
-            self.accept(&losses).map_err(|error| objective.reword(error))?;
-        self.follower.observe(Seen::all(&losses).with_offset(offset));
-        self.size = size;
-        Ok(())
+    fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.plain_update(losses)
+    }
+
+    fn as_staged(&mut self) -> Option<&mut dyn Staged> {
+        Some(self)
+    }
+}
+
+impl<P: Polytope> Remap<P> for Leader<P> {
+    fn remap(&self, structure: P, old: &[Option<usize>]) -> Result<Self, Error> {
+        let renumbering = Renumbering::new(old, self.domain.d, structure.dimension())?;
+        let has_open = self.backlog.open_decisions() > 0;
+        let mut backlog = self.backlog;
+        backlog.record_change();
+        Ok(Self {
+            stretches: self.stretches.remapped(
+                self.fingerprint(),
+                has_open,
+                &renumbering,
+                &structure,
+            )?,
+            domain: self.domain.on(&structure),
+            identity: self.identity.on(structure.fingerprint()?),
+            follower: self.follower.remap(&structure, old)?,
+            polytope: structure,
+            backlog,
+            staged: None,
+            staged_losses: Vec::new(),
+            ..*self
+        })
     }
 }
 
@@ -156,17 +255,28 @@ impl<P: Polytope> FullInformation for Leader<P> {
 struct Learned {
     forecaster: State,
     size: f64,
+    #[serde(default)]
+    stretches: Stretches,
+    #[serde(default)]
+    backlog: Backlog,
 }
 
 impl<P: Polytope> Save for Leader<P> {
     fn state(&self) -> Result<State, Error> {
-        self.identity.label(&Learned { forecaster: self.follower.state()?, size: self.size })
+        self.identity.label(&Learned {
+            forecaster: self.follower.state()?,
+            size: self.size,
+            stretches: self.stretches.clone(),
+            backlog: self.backlog,
+        })
     }
 
     fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Learned { forecaster, size } = self.identity.open(state)?;
+        let Learned { forecaster, size, stretches, backlog } = self.identity.open(state)?;
         ensure("the losses' size", size >= 0.0)?;
         self.size = size;
+        self.stretches = stretches.checked(&self.polytope)?;
+        self.backlog = backlog.checked()?;
         self.follower.load(&forecaster)
     }
 }

@@ -4,13 +4,67 @@ use std::borrow::Cow;
 
 use rand::Rng;
 
+use crate::change::{NO_KNOWN_COSTS, sorted_components};
 use crate::{Decision, Error, Guarantee, LossDomain, Outcome, Refused, Snapshot};
 
 /// Something that picks a concept each round.
 pub trait Learner {
-    /// Draws a concept. It may be called any number of times before feedback comes. Only semi-bandit `auto`
-    /// changes its weights then, so as not to try the same thing twice.
+    /// Draws a concept. It may be called any number of times before feedback comes. Only `auto` changes its
+    /// weights then: under semi-bandit feedback, so as not to try the same thing twice, and with a
+    /// switching cost, so as to stay with what it drew.
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error>;
+
+    /// Draws a concept for which each component also has a `known` cost of at least 0, such as a toll or
+    /// the length of its queue. Only `auto` takes them.
+    ///
+    /// They hold for this decision alone, and count in the regret for the learner and the comparator
+    /// alike. Leave them out of the losses that you report. They are costs also for a learner of rewards.
+    fn decide_knowing(&mut self, _known: &[f64], _rng: &mut dyn Rng) -> Result<Decision, Error> {
+        Err(NO_KNOWN_COSTS)
+    }
+
+    /// The components that are closed, in increasing order.
+    fn closed(&self) -> &[usize] {
+        &[]
+    }
+
+    /// Closes just these components, and opens all others. [`close`](Self::close) and
+    /// [`open`](Self::open) are built on it.
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        components.is_empty().ok_or(Error::FixedComponents)
+    }
+
+    /// Closes these `components` too. A closed component is never drawn, keeps its history, and needs no
+    /// loss: its entry may be NaN. If no concept would be left, that is an error and nothing changes.
+    ///
+    /// Each change starts a new *stretch*, and the guarantee is then against the best concept of each
+    /// stretch. `auto`, mirror descent, Exp3, Tsallis and the leaders can close components.
+    ///
+    /// ```
+    /// use learners::prelude::*;
+    ///
+    /// let mut learner = Auto::new(Simplex::new(3)?)?;
+    /// learner.update(&[1.0, 2.0, 3.0])?;
+    /// learner.close(&[0])?;
+    /// learner.update(&[f64::NAN, 2.0, 3.0])?;
+    /// assert_eq!(*learner.marginals().unwrap(), [0.0, 1.0, 0.0]);
+    /// learner.open(&[0])?;
+    /// assert_eq!(*learner.marginals().unwrap(), [1.0, 0.0, 0.0]);
+    /// # Ok::<(), learners::Error>(())
+    /// ```
+    fn close(&mut self, components: &[usize]) -> Result<(), Error> {
+        let closed = [self.closed(), components].concat();
+        self.set_closed(&closed)
+    }
+
+    /// Opens these `components` again. One that is not closed stays as it is.
+    fn open(&mut self, components: &[usize]) -> Result<(), Error> {
+        let opened =
+            sorted_components(components, self.domain().map_or(usize::MAX, |domain| domain.d))?;
+        let mut closed = self.closed().to_vec();
+        closed.retain(|component| opened.binary_search(component).is_err());
+        self.set_closed(&closed)
+    }
 
     /// The probability of each component being in the next decision, if it has a closed form.
     fn marginals(&self) -> Option<Cow<'_, [f64]>>;
@@ -21,7 +75,11 @@ pub trait Learner {
     /// The expected loss of the next decision, if the marginals are known and `losses` has their length.
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
         let marginals = self.marginals().filter(|marginals| marginals.len() == losses.len())?;
-        Some(bregman::vector::dot(&marginals, losses))
+        let mut losses = Cow::Borrowed(losses);
+        for &i in self.closed() {
+            *losses.to_mut().get_mut(i)? = 0.0;
+        }
+        Some(bregman::vector::dot(&marginals, &losses))
     }
 
     /// Takes back a decision that will get no feedback of its own, such as one that was drawn only to
@@ -50,8 +108,10 @@ pub struct Status {
     /// Whether the pilot has done so badly that the guard has stepped in.
     pub guard_awake: bool,
     /// The expected regret so far. It is not known under partial feedback, after updates that may have
-    /// been late, or in a state that began in format 1.
+    /// been late, or in a state that began in format 1. See [`Auto::regret`](crate::Auto::regret).
     pub regret: Option<f64>,
+    /// What it pays for each component that enters its concept. Its guarantee includes that.
+    pub switching_cost: f64,
 }
 
 /// A learner that is told every component's loss, chosen or not.
@@ -62,6 +122,12 @@ pub trait FullInformation: Learner {
     /// are still waiting, the losses may be theirs, and the guarantee makes an allowance for that. If
     /// losses do come late, [`Delayed`](crate::Delayed) learns better and has a tighter bound.
     fn update(&mut self, losses: &[f64]) -> Result<(), Error>;
+
+    /// The learner itself, if [`Staged::update_late`] may be mixed with [`update`](Self::update). It is
+    /// for code that chooses its learner at run time.
+    fn as_staged(&mut self) -> Option<&mut dyn Staged> {
+        None
+    }
 }
 
 /// A learner that is told the losses of the components that it chose.
@@ -117,11 +183,39 @@ pub trait Staged: Learner {
 
     /// The fingerprint of its polytope.
     fn fingerprint(&self) -> u64;
+
+    /// Draws a decision that holds all that [`update_late`](Self::update_late) needs, with the `known`
+    /// costs if there are any.
+    fn decide_late(&mut self, known: Option<&[f64]>, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        known.is_none().ok_or(NO_KNOWN_COSTS)?;
+        let snapshot = self.snapshot()?;
+        Ok(self.decide(rng)?.with_snapshot(snapshot, self.fingerprint()))
+    }
+
+    /// Learns the losses, never rewards, of the round of such a `decision`.
+    fn update_late(&mut self, decision: &Decision, losses: &[f64]) -> Result<(), Error> {
+        self.stage(losses, Some(&*decision.snapshot(self.fingerprint(), losses.len())?))?;
+        self.commit();
+        self.withdraw(decision.copy());
+        Ok(())
+    }
 }
 
 impl<L: Learner + ?Sized> Learner for Box<L> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         (**self).decide(rng)
+    }
+
+    fn decide_knowing(&mut self, known: &[f64], rng: &mut dyn Rng) -> Result<Decision, Error> {
+        (**self).decide_knowing(known, rng)
+    }
+
+    fn closed(&self) -> &[usize] {
+        (**self).closed()
+    }
+
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        (**self).set_closed(components)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -164,5 +258,13 @@ impl<L: Staged + ?Sized> Staged for Box<L> {
 
     fn fingerprint(&self) -> u64 {
         (**self).fingerprint()
+    }
+
+    fn decide_late(&mut self, known: Option<&[f64]>, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        (**self).decide_late(known, rng)
+    }
+
+    fn update_late(&mut self, decision: &Decision, losses: &[f64]) -> Result<(), Error> {
+        (**self).update_late(decision, losses)
     }
 }

@@ -3,6 +3,7 @@
 mod ada_hedge;
 mod auto;
 mod backlog;
+mod change;
 mod decision;
 mod delayed;
 mod descent;
@@ -28,6 +29,7 @@ mod tuner;
 pub use auto::{Auto, SemiBanditAuto};
 #[cfg(feature = "matrices")]
 pub use bregman::nalgebra;
+pub use change::Remap;
 pub use decision::{Decision, Refused};
 pub use delayed::Delayed;
 pub use descent::MirrorDescent;
@@ -76,7 +78,7 @@ pub mod prelude {
     pub use rand::{SeedableRng, rngs::Xoshiro256PlusPlus};
 
     pub use crate::{Auto, Delayed, Ensemble, Rewards, SemiBanditAuto};
-    pub use crate::{Bandit, FullInformation, Learner, Save, SemiBandit};
+    pub use crate::{Bandit, FullInformation, Learner, Remap, Save, SemiBandit};
     pub use crate::{Decision, Form, Guarantee, Options, Outcome, Saved, Step};
     #[cfg(feature = "matrices")]
     pub use crate::{Exp2, OnlinePca};

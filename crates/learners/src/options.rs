@@ -3,6 +3,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use crate::domain::LossRange;
+use crate::error::require;
 use crate::{Error, Objective};
 
 /// How the step size is chosen. docs/bounds.md gives the formulas.
@@ -53,6 +54,7 @@ pub struct Options {
     pub(crate) tracking: Option<u64>,
     pub(crate) confidence: Option<f64>,
     pub(crate) initial_losses: Option<Vec<f64>>,
+    pub(crate) switching_cost: f64,
 }
 
 /// An option that only some learners have.
@@ -65,6 +67,7 @@ pub(crate) enum Extra {
     Tracking,
     Confidence,
     InitialLosses,
+    SwitchingCost,
 }
 
 impl Options {
@@ -130,6 +133,13 @@ impl Options {
         Self { initial_losses: Some(losses.into()), ..self }
     }
 
+    /// Charges `auto` this much, in the losses' unit, for each component that enters its concept from one
+    /// decision to the next. It then switches only where that pays. The charges count in its regret, and a
+    /// fixed concept pays none.
+    pub fn switching_cost(self, cost: f64) -> Self {
+        Self { switching_cost: cost, ..self }
+    }
+
     /// The step rule that is set.
     pub fn step_rule(&self) -> Step {
         self.step
@@ -153,11 +163,17 @@ impl Options {
                 self.initial_losses.is_some(),
                 "initial losses, which are for semi-bandit auto",
             ),
+            (
+                Extra::SwitchingCost,
+                self.switching_cost != 0.0,
+                "a switching cost, which is for auto",
+            ),
         ] {
             if is_set && !extras.contains(&extra) {
                 return Err(Error::UnusedOption(name));
             }
         }
-        Ok(())
+        let cost = self.switching_cost;
+        require((0.0..=1e250).contains(&cost), "the switching cost", cost, "between 0 and 1e250")
     }
 }

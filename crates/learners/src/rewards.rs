@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::save::Identity;
 use crate::{Decision, Delayed, Error, FullInformation, Guarantee, Learner, LossDomain, Refused};
-use crate::{Outcome, Save, SemiBandit, Staged, State, Status};
+use crate::{Outcome, Remap, Save, SemiBandit, Staged, State, Status};
 
 /// Whether the numbers that a user gives are losses or rewards.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,6 +97,18 @@ impl<L: Learner> Learner for Rewards<L> {
         self.learner.decide(rng)
     }
 
+    fn decide_knowing(&mut self, known: &[f64], rng: &mut dyn Rng) -> Result<Decision, Error> {
+        self.learner.decide_knowing(known, rng)
+    }
+
+    fn closed(&self) -> &[usize] {
+        self.learner.closed()
+    }
+
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        self.learner.set_closed(components)
+    }
+
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
         self.learner.marginals()
     }
@@ -165,6 +177,12 @@ impl<L: Staged> Rewards<Delayed<L>> {
         self.learner
             .update(decision, &conversion.losses(rewards))
             .map_err(|refused| conversion.reword_refusal(refused))
+    }
+}
+
+impl<P, L: Remap<P>> Remap<P> for Rewards<L> {
+    fn remap(&self, structure: P, old: &[Option<usize>]) -> Result<Self, Error> {
+        self.learner.remap(structure, old).map(Self::new)
     }
 }
 

@@ -3,6 +3,8 @@
 use bregman::lanes::{masked, prelude::*, splat, sweep};
 use bregman::vector::add_scaled;
 use bregman::vectorized;
+use decompose::Decompose;
+use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
@@ -90,6 +92,20 @@ impl Snapshot {
                 }
             }
         }
+    }
+
+    /// A concept of the `polytope` at its marginals.
+    pub(crate) fn sample(
+        &self,
+        polytope: &impl Decompose,
+        rng: &mut dyn Rng,
+    ) -> Result<Vec<usize>, Error> {
+        if let Self::Concept(concept) = self {
+            return Ok(concept.clone());
+        }
+        let mut marginals = vec![0.0; polytope.dimension()];
+        self.add_marginals(1.0, &mut marginals);
+        Ok(polytope.sample(&marginals, rng)?)
     }
 
     /// The parts, if it is a mixture of exactly this many.

@@ -108,6 +108,16 @@ pub(crate) struct Ledger {
     /// The step of the last round, and of the next.
     step: f64,
     next_step: f64,
+    #[serde(default)]
+    before_stretch: Sums,
+}
+
+/// The ledger's sums when the components last changed. The step goes on, but the bound starts again.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+struct Sums {
+    rounds: u64,
+    gaps: f64,
+    size: f64,
 }
 
 /// A rule and its sums. A round is opened, closed with its gap, and then committed.
@@ -166,11 +176,36 @@ impl Tuner {
         self.ledger = self.staged;
     }
 
-    /// The bound on the regret so far.
+    /// The bound on the regret of this stretch.
     pub(crate) fn regret(&self, radius: f64) -> f64 {
-        let Ledger { gaps, step, size, .. } = self.ledger;
+        let Ledger { gaps, step, before_stretch, .. } = self.ledger;
         // The step is 0 only where there is a single concept.
-        if size > 0.0 && step > 0.0 { radius / step + gaps } else { 0.0 }
+        let has_regret = self.stretch_size() > 0.0 && step > 0.0;
+        if has_regret { radius / step + (gaps - before_stretch.gaps) } else { 0.0 }
+    }
+
+    /// The sum of the scales of this stretch's rounds.
+    pub(crate) fn stretch_size(&self) -> f64 {
+        self.ledger.size - self.ledger.before_stretch.size
+    }
+
+    /// The part of all rounds that is in this stretch.
+    pub(crate) fn stretch_part(&self) -> f64 {
+        let Ledger { rounds, before_stretch, .. } = self.ledger;
+        (rounds - before_stretch.rounds) as f64 / rounds.max(1) as f64
+    }
+
+    pub(crate) fn start_stretch(&mut self) {
+        let Ledger { rounds, gaps, size, .. } = self.ledger;
+        self.ledger.before_stretch = Sums { rounds, gaps, size };
+    }
+
+    /// Goes on with this rule from the sums of an `earlier` tuner, in a new stretch.
+    pub(crate) fn take_over(&mut self, earlier: &Self) -> Result<(), Error> {
+        let step = self.rule.step(&earlier.ledger)?;
+        self.ledger = Ledger { step, next_step: step, ..earlier.ledger };
+        self.start_stretch();
+        Ok(())
     }
 
     pub(crate) fn ledger(&self) -> Ledger {
@@ -178,9 +213,11 @@ impl Tuner {
     }
 
     pub(crate) fn load(&mut self, ledger: Ledger) -> Result<(), Error> {
-        let Ledger { rounds, gaps, size, norm, step, next_step } = ledger;
+        let Ledger { rounds, gaps, size, norm, step, next_step, before_stretch: before } = ledger;
         ensure_counts("the rounds", &[rounds])?;
         ensure("the step's sums", [gaps, size, norm, step, next_step].iter().all(|&x| x >= 0.0))?;
+        let is_earlier = (0.0..=gaps).contains(&before.gaps) && (0.0..=size).contains(&before.size);
+        ensure("the step's sums", is_earlier && before.rounds <= rounds)?;
         check_finite(4.0 * gaps)?;
         // The constants may come from an iterative projection, so they need not repeat exactly.
         let expected = self.rule.step(&ledger)?;

@@ -16,6 +16,9 @@ pub enum Error {
     /// Every concept has a component whose dual value is −∞, that is, whose weight must stay 0.
     #[error("infeasible: every concept has a component whose weight is 0")]
     Infeasible,
+    /// Every concept has a component that is barred or closed.
+    #[error("no concept is left without the components that are closed or barred")]
+    Barred,
     /// A graph with cycles was given a negative cost.
     #[error(
         "component {component} is {value:?}, but a graph with cycles takes no negative costs: \

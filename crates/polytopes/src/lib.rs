@@ -9,6 +9,7 @@ mod convex;
 mod density;
 mod error;
 mod explicit;
+mod face;
 mod fingerprint;
 #[cfg(any(feature = "paths", feature = "trees"))]
 mod graph;
@@ -40,6 +41,7 @@ pub use convex::{CappedSimplex, ScaledSimplex, WholeSpace};
 pub use density::CappedDensities;
 pub use error::{Error, Termination};
 pub use explicit::Explicit;
+pub use face::Face;
 pub use fingerprint::fingerprint;
 pub use m_set::MSet;
 pub use oracle::{ByOracle, nearest_mixture};

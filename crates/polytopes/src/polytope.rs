@@ -20,6 +20,14 @@ pub trait Polytope {
     /// A concept of least cost, given a finite cost of any sign for each component.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error>;
 
+    /// A concept of least cost among those that have none of the `barred` components, whose costs are
+    /// ignored. If there is none, the error is [`Error::Barred`].
+    ///
+    /// The default is exact for any oracle. It usually calls that once, and at most 2 + log₁₆ 2m times.
+    fn argmin_without(&self, cost: &[f64], barred: &[usize]) -> Result<Vec<usize>, Error> {
+        crate::face::argmin_by_penalty(self, cost, barred)
+    }
+
     /// Whether projections land in the convex hull of the concepts.
     ///
     /// This is false for a graph with cycles. Its flows are an unbounded set, and its oracle takes
@@ -133,6 +141,12 @@ macro_rules! forward_polytope {
             fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
                 Summary::of_finite(cost, self.dimension())?;
                 checked_argmin(&self.polytope, cost)
+            }
+
+            fn argmin_without(&self, cost: &[f64], barred: &[usize]) -> Result<Vec<usize>, Error> {
+                let cost = crate::face::open_costs(cost, barred, self.dimension())?;
+                Summary::of_finite(&cost, self.dimension())?;
+                checked_argmin(&crate::Face { polytope: &self.polytope, barred }, &cost)
             }
 
             fn is_symmetric(&self) -> bool {

@@ -47,6 +47,8 @@ pub fn play<'py>(
     feedback: &str,
     loss_range: Option<Vector<'_>>,
     clamp: bool,
+    delay: Whole,
+    switching_cost: f64,
     threads: Option<Whole>,
 ) -> PyResult<Bound<'py, PyArray4<f64>>> {
     let py = losses.py();
@@ -65,7 +67,14 @@ pub fn play<'py>(
         Source::Table(tables[&0])
     };
     let means = means.as_ref().map(|means| known_means(means.values()?, structure)).transpose()?;
-    let game = Game { structure, source, means, checkpoints: &checkpoints };
+    let game = Game {
+        structure,
+        source,
+        means,
+        checkpoints: &checkpoints,
+        delay: delay.0,
+        switching_cost,
+    };
     let shared = Keywords {
         rounds: Some(game.rounds()),
         ..Keywords::shared(feedback, loss_range, clamp, false)?
@@ -136,10 +145,12 @@ impl Entrant {
         shared: &Keywords,
     ) -> PyResult<Self> {
         let (name, keywords) = if let Ok(name) = learner.cast::<PyString>() {
-            (name.to_str()?.parse().map_err(invalid)?, shared.clone())
+            let name = name.to_str()?.parse().map_err(invalid)?;
+            let switching_cost = if name == Name::Auto { game.switching_cost } else { 0.0 };
+            (name, Keywords { switching_cost, ..shared.clone() })
         } else if let Ok(model) = learner.cast::<Learner>() {
             let model = model.try_borrow()?;
-            check_model(&label, &model, game.structure, shared.feedback)?;
+            check_model(&label, &model, game, shared.feedback)?;
             (model.name, model.keywords.clone())
         } else {
             let recipe = Recipe::Foreign(learner.clone().unbind(), shared.feedback);
@@ -152,7 +163,7 @@ impl Entrant {
         Ok(Self {
             label,
             recipe: Recipe::Named(name, keywords),
-            repeats: !draws && !game.is_random(),
+            repeats: !draws && game.switching_cost == 0.0 && !game.is_random(),
         })
     }
 
@@ -190,20 +201,17 @@ impl Entrant {
 }
 
 /// A `Learner` lends its name and settings, so they must fit the comparison.
-fn check_model(
-    label: &str,
-    model: &Learner,
-    structure: &Structure,
-    feedback: Feedback,
-) -> PyResult<()> {
+fn check_model(label: &str, model: &Learner, game: &Game<'_>, feedback: Feedback) -> PyResult<()> {
     let fingerprint = |structure: &Structure| structure.fingerprint().map_err(raise);
-    let fault = if fingerprint(&model.structure.get().0)? != fingerprint(structure)? {
+    let fault = if fingerprint(&model.structure.get().0)? != fingerprint(game.structure)? {
         "is on another structure".into()
     } else if model.keywords.feedback != feedback {
         let (own, shared) = (model.keywords.feedback.as_str(), feedback.as_str());
         format!("takes {own} feedback, but the comparison has feedback={shared:?}")
     } else if model.keywords.objective == Objective::Rewards {
         "takes rewards, but a comparison takes losses: negate the table and the range".into()
+    } else if ![0.0, game.switching_cost].contains(&model.keywords.switching_cost) {
+        format!("has another switching_cost than the comparison's, {}", game.switching_cost)
     } else if model.rounds > 0 {
         "has already played; a comparison needs a new learner".into()
     } else {

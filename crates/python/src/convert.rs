@@ -167,3 +167,19 @@ pub fn concept(answer: &Bound<'_, PyAny>, d: usize, chooser: &str) -> PyResult<V
     }
     Ok(components)
 }
+
+/// The indices in any iterable, or a single one.
+pub fn component_list(components: &Bound<'_, PyAny>) -> PyResult<Vec<usize>> {
+    let index = |item: &Bound<'_, PyAny>| {
+        if item.extract::<bool>().is_ok() {
+            return Err(invalid(
+                "components are indices, not a mask: pass numpy.flatnonzero(mask)",
+            ));
+        }
+        Ok(item.extract::<Whole>()?.0)
+    };
+    match components.try_iter() {
+        Ok(items) => items.map(|item| index(&item?)).collect(),
+        Err(_) => Ok(vec![index(components)?]),
+    }
+}

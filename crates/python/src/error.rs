@@ -29,5 +29,34 @@ pub fn raise_at(place: impl Display, error: impl Into<Error>) -> PyErr {
     {
         return Python::attach(|py| exception.clone_ref(py));
     }
-    invalid(format_args!("{place}{error}"))
+    let message = error.to_string();
+    for (in_rust, in_python) in ARGUMENTS {
+        if message.contains(in_rust) {
+            return invalid(format_args!("{place}{}", message.replacen(in_rust, in_python, 1)));
+        }
+    }
+    invalid(format_args!("{place}{message}"))
 }
+
+/// What the libraries' messages call an argument, and what it is called here.
+const ARGUMENTS: [(&str, &str); 16] = [
+    ("a declared loss range: see Options::range", "loss_range=(low, high)"),
+    ("the range's width", "the width of loss_range"),
+    ("the least loss", "the low end of loss_range"),
+    ("the declared range", "loss_range"),
+    ("the step is", "eta is"),
+    ("the horizon is", "horizon is"),
+    ("the confidence is", "confidence is"),
+    ("the switching cost is", "switching_cost is"),
+    ("the length of the list of old components", "len(old)"),
+    ("option: a step", "option: eta or horizon"),
+    ("option: a prior", "option: prior"),
+    ("option: initial losses", "option: initial_losses"),
+    ("option: a switching cost", "option: switching_cost"),
+    ("exp3-ix needs a horizon", "exp3-ix needs horizon="),
+    (
+        "tracking needs entropy, the active form, a horizon,",
+        "tracking needs \"component-hedge\" or \"auto\", horizon=,",
+    ),
+    ("use the self-tuning step", "leave out eta and horizon"),
+];

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use arena::learners::polytopes::Polytope;
 use arena::learners::{Error, Forecaster, Save, Seen, State};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -37,6 +38,13 @@ impl PythonForecaster {
         Self::new(&py.import("copy")?.call_method1("deepcopy", (self.object.bind(py),))?)
     }
 
+    pub fn check_remaps(&self, py: Python<'_>) -> PyResult<()> {
+        let has_method = self.object.bind(py).hasattr("remap")?;
+        has_method.ok_or_else(|| {
+            invalid(format!("the forecaster {:?} has no method remap(old)", self.name))
+        })
+    }
+
     /// Raises what its `observe` raised, once.
     pub fn check(&self) -> PyResult<()> {
         let raised = self.raised().take();
@@ -55,12 +63,21 @@ impl Forecaster for PythonForecaster {
 
     fn observe(&mut self, seen: Seen<'_>) {
         let observed = Python::attach(|py| {
-            let losses = PyArray1::from_slice(py, seen.every_loss().unwrap_or_default());
+            let losses = match seen.every_loss() {
+                Some(losses) => PyArray1::from_slice(py, losses),
+                None => PyArray1::from_vec(py, seen.with_gaps().unwrap_or_default()),
+            };
             self.object.call_method1(py, "observe", (losses,))
         });
         if let Err(exception) = observed {
             *self.raised() = Some(exception);
         }
+    }
+
+    fn remap(&mut self, _: &dyn Polytope, old: &[Option<usize>]) -> Result<(), Error> {
+        Python::attach(|py| self.object.call_method1(py, "remap", (old.to_vec(),)))
+            .map_err(carry)?;
+        Ok(())
     }
 
     fn forecast(&self) -> Result<Cow<'_, [f64]>, Error> {

@@ -1,6 +1,7 @@
 //! A learner written in Python, as a player of the Rust loop.
 
 use std::borrow::Cow;
+use std::collections::VecDeque;
 
 use arena::learners::decompose::SLACK;
 use arena::learners::prelude::*;
@@ -16,8 +17,8 @@ use crate::error::{carry, invalid, raise, raise_at};
 struct Foreign {
     learner: Py<PyAny>,
     structure: Structure,
-    /// What its `decide` last returned, to hand back with the feedback.
-    decision: Py<PyAny>,
+    /// What its `decide` has returned, to hand back with the feedback, which comes in the same order.
+    decisions: VecDeque<Py<PyAny>>,
     /// These two are read after each round, because the methods that give them cannot fail.
     marginals: Option<Vec<f64>>,
     bound: Option<f64>,
@@ -32,7 +33,7 @@ pub fn player(
     let mut foreign = Foreign {
         learner: learner.unbind(),
         structure: structure.clone(),
-        decision: py.None(),
+        decisions: VecDeque::new(),
         marginals: None,
         bound: None,
     };
@@ -74,7 +75,7 @@ impl Foreign {
         if self.structure.violation(&vertex).map_err(raise)? > SLACK {
             return Err(invalid(format!("decide() returned {components:?}, which is no concept")));
         }
-        self.decision = decision.unbind();
+        self.decisions.push_back(decision.unbind());
         Ok(components)
     }
 
@@ -83,7 +84,8 @@ impl Foreign {
         call: impl FnOnce(&Bound<'_, PyAny>, &Py<PyAny>) -> PyResult<()>,
     ) -> Result<(), Error> {
         Python::attach(|py| {
-            call(self.learner.bind(py), &self.decision)?;
+            let decision = self.decisions.pop_front().unwrap_or_else(|| py.None());
+            call(self.learner.bind(py), &decision)?;
             self.refresh(py)
         })
         .map_err(|exception| carry(exception).into())

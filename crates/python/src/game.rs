@@ -23,6 +23,8 @@ pub struct Game<'a> {
     pub means: Option<Means<'a>>,
     /// The numbers of rounds after which results are noted, rising. The last ends the game.
     pub checkpoints: &'a [u64],
+    pub delay: usize,
+    pub switching_cost: f64,
 }
 
 #[derive(Clone, Copy)]
@@ -69,6 +71,7 @@ impl Game<'_> {
         let mut rows = table.chunks(self.structure.dimension().max(1));
         let mut hindsight = Hindsight::new(self.structure.clone());
         let mut trace = Trace::new();
+        run = run.with_delay(self.delay).with_switching_cost(self.switching_cost);
         if let Some(means) = self.means {
             run = run.with_means(means.of_components.to_vec());
         }

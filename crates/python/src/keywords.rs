@@ -18,6 +18,7 @@ pub struct Keywords {
     /// The learner itself is always given losses.
     pub objective: Objective,
     pub tracking: Option<u64>,
+    pub switching_cost: f64,
     pub prior: Option<Vec<f64>>,
     pub confidence: Option<f64>,
     pub initial_losses: Option<Vec<f64>>,
@@ -63,7 +64,7 @@ impl Keywords {
     }
 
     pub fn settings(&self) -> Settings {
-        let mut options = Options::default().step(self.step);
+        let mut options = Options::default().step(self.step).switching_cost(self.switching_cost);
         if let Some((low, high)) = self.loss_range {
             options = match self.objective {
                 Objective::Losses => options.range(low..=high),
@@ -110,6 +111,9 @@ impl Keywords {
         }
         if let Some(entries) = self.tracking {
             keywords.set_item("tracking", entries)?;
+        }
+        if self.switching_cost != 0.0 {
+            keywords.set_item("switching_cost", self.switching_cost)?;
         }
         if let Some(prior) = &self.prior {
             keywords.set_item("prior", prior)?;

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::Reduced;
-use crate::convert::{Floats, Vector, Whole, number};
+use crate::convert::{Floats, Indices, Vector, Whole, component_list, indices, number};
 use crate::decision::Decision;
 use crate::error::{invalid, raise};
 use crate::forecaster::PythonForecaster;
@@ -26,7 +26,8 @@ use crate::structure::Core;
 /// full feedback, each with `observe(losses)` and `forecast()`. `confidence` is the probability with
 /// which `seen_bound()` must hold, if it need not be certain. With `rewards`, every value and range that
 /// you give is one of rewards. `tracking` asks for a bound against concepts into which that many
-/// components may enter, and needs `horizon` and `loss_range`.
+/// components may enter, and needs `horizon` and `loss_range`. "auto" pays `switching_cost` for each
+/// component that enters its concept.
 ///
 /// A call that raises leaves the learner unchanged.
 #[pyclass(module = "hedgerow")]
@@ -53,10 +54,11 @@ impl Learner {
     #[pyo3(
         signature = (structure, name = "auto", *, feedback = "full", seed = Whole(0), eta = None,
             horizon = None, loss_range = None, clamp = false, prior = None, confidence = None,
-            initial_losses = None, rewards = false, tracking = None, forecasters = Vec::new()),
+            initial_losses = None, rewards = false, tracking = None, switching_cost = 0.0,
+            forecasters = Vec::new()),
         text_signature = "(structure, name='auto', *, feedback='full', seed=0, eta=None, \
             horizon=None, loss_range=None, clamp=False, prior=None, confidence=None, \
-            initial_losses=None, rewards=False, tracking=None, forecasters=())"
+            initial_losses=None, rewards=False, tracking=None, switching_cost=0.0, forecasters=())"
     )]
     #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
@@ -73,6 +75,7 @@ impl Learner {
         initial_losses: Option<Vector<'_>>,
         rewards: bool,
         tracking: Option<Whole<u64>>,
+        switching_cost: f64,
         forecasters: Vec<Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
         let step = match (eta, horizon) {
@@ -89,8 +92,16 @@ impl Learner {
         let forecasters = forecasters.iter().map(PythonForecaster::new).collect::<PyResult<_>>()?;
         let shared = Keywords::shared(feedback, loss_range, clamp, rewards)?;
         let tracking = tracking.map(|entries| entries.0);
-        let keywords =
-            Keywords { step, tracking, prior, confidence, initial_losses, forecasters, ..shared };
+        let keywords = Keywords {
+            step,
+            tracking,
+            switching_cost,
+            prior,
+            confidence,
+            initial_losses,
+            forecasters,
+            ..shared
+        };
         let name: Name = name.parse().map_err(invalid)?;
         let player = name.build(&structure.get().0, &keywords.settings()).map_err(raise)?;
         Ok(Self { structure, name, keywords, player, seed: seed.0, rounds: 0, draws: 0 })
@@ -109,17 +120,57 @@ impl Learner {
     }
 
     /// Draws a concept. Each call is a new draw, and any number may be open.
-    fn decide(&mut self) -> PyResult<Decision> {
+    ///
+    /// For "auto", `known` has a cost of at least 0 for each component that holds for this decision alone,
+    /// such as a toll. It counts in the regret. Leave it out of the losses that you report.
+    #[pyo3(signature = (known = None))]
+    fn decide(&mut self, known: Option<Vector<'_>>) -> PyResult<Decision> {
         let rng = &mut arena::round_generator(self.seed, self.rounds, self.draws);
-        let decision = self.player.decide(rng).map_err(raise)?;
+        let known = known.as_ref().map(Vector::values).transpose()?;
+        let decision = self.player.decide_late(known, rng).map_err(raise)?;
         self.draws = self.draws.wrapping_add(1);
         Ok(Decision::new(decision))
+    }
+
+    /// Closes these components. A closed one is never drawn, keeps its history, and needs no loss: its
+    /// entry may be NaN. The bound is then against the best concept of each stretch between changes.
+    fn close(&mut self, components: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.player.close(&component_list(components)?).map_err(raise)
+    }
+
+    /// Opens these components again.
+    fn open(&mut self, components: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.player.open(&component_list(components)?).map_err(raise)
+    }
+
+    /// The components that are closed.
+    #[getter]
+    fn closed<'py>(&self, py: Python<'py>) -> Indices<'py> {
+        indices(py, self.player.closed())
+    }
+
+    /// A learner on a new structure, whose component i is this one's `old[i]`, or is new if that is None.
+    ///
+    /// Give it the feedback on the open decisions, in the terms of the structure that they were drawn on.
+    /// It takes over the forecasters, each of which needs a method `remap(old)`.
+    fn remap(&self, structure: Py<Core>, old: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let mut sources = Vec::new();
+        for source in old.try_iter()? {
+            sources.push(source?.extract::<Option<Whole>>()?.map(|index| index.0));
+        }
+        for forecaster in &self.keywords.forecasters {
+            forecaster.check_remaps(old.py())?;
+        }
+        let player = self.player.remap(structure.get().0.clone(), &sources).map_err(raise)?;
+        let keywords = Keywords { prior: None, initial_losses: None, ..self.keywords.clone() };
+        Ok(Self { structure, keywords, player, ..*self })
     }
 
     /// Ends a round under full feedback, with one finite loss for each component.
     ///
     /// While more decisions have been drawn than there were updates, the losses may be late, and the
-    /// bound makes an allowance for that. `withdraw` takes back a decision that gets no update.
+    /// bound makes an allowance for that. `withdraw` takes back a decision that gets no update. If losses
+    /// do come late, `observe` learns better.
     fn update(&mut self, losses: Vector<'_>) -> PyResult<()> {
         let Player::Full(learner) = &mut self.player else {
             return Err(self.wrong_call("observe(decision, seen)"));
@@ -131,11 +182,11 @@ impl Learner {
         self.keywords.check_forecasters()
     }
 
-    /// Learns from a decision under partial feedback.
+    /// Learns from a decision, however late and in any order.
     ///
-    /// `seen` has a loss for each of `decision.components` under "semi" feedback, and is their
-    /// total under "bandit" feedback. In a list of losses, `FAILED` or `UNKNOWN` may stand for one. If
-    /// it is refused, the decision stays open.
+    /// `seen` has a loss for every component under "full" feedback, one for each of
+    /// `decision.components` under "semi" feedback, and is their total under "bandit" feedback. In a list
+    /// of "semi" losses, `FAILED` or `UNKNOWN` may stand for one. If it is refused, the decision stays open.
     fn observe(&mut self, decision: &mut Decision, seen: &Bound<'_, PyAny>) -> PyResult<()> {
         let objective = self.keywords.objective;
         if let (Player::Semi(learner), Some(outcomes)) =
@@ -154,18 +205,9 @@ impl Learner {
             vector.values()?
         };
         let seen = &*objective.losses(seen);
-        match (&mut self.player, seen) {
-            (Player::Semi(learner), _) => {
-                decision.settle(objective, |open| learner.observe(open, seen))
-            }
-            (Player::Bandit(learner), &[total]) => {
-                decision.settle(objective, |open| learner.observe(open, total))
-            }
-            (Player::Bandit(_), _) => Err(invalid("bandit feedback is one number, the total")),
-            (Player::Full(_), _) => Err(self.wrong_call("update(losses)")),
-        }?;
+        decision.settle(objective, |open| self.player.settle(open, seen))?;
         self.end_round();
-        Ok(())
+        self.keywords.check_forecasters()
     }
 
     /// Learns that a decision failed as a whole, which blames each of its components.

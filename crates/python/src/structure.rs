@@ -29,9 +29,17 @@ impl Core {
         self.0.dimension()
     }
 
-    /// The components of a concept of least cost. A route's edges are in travel order.
+    /// The components of a concept of least cost. A cost of `inf` bars its component. A route's edges are in
+    /// travel order.
     fn argmin<'py>(&self, py: Python<'py>, cost: Vector<'_>) -> PyResult<Indices<'py>> {
-        Ok(indices(py, &self.0.argmin(cost.values()?).map_err(raise)?))
+        let cost = cost.values()?;
+        // Every oracle refuses an infinite cost at once, so the usual call pays for no search.
+        let concept = self.0.argmin(cost).or_else(|error| {
+            let barred: Vec<usize> =
+                (0..cost.len()).filter(|&i| cost[i] == f64::INFINITY).collect();
+            if barred.is_empty() { Err(error) } else { self.0.argmin_without(cost, &barred) }
+        });
+        Ok(indices(py, &concept.map_err(raise)?))
     }
 
     /// The Bregman projection on the polytope, under "entropy", "euclidean" or "tsallis".
@@ -114,8 +122,12 @@ pub fn paths(edges: Vec<(usize, usize)>, source: usize, target: usize) -> PyResu
 }
 
 #[pyfunction]
-pub fn assignments(k: Whole, n: Whole) -> PyResult<Core> {
-    Ok(Core(Assignments::new(k.0, n.0).map_err(raise)?.into()))
+pub fn assignments(k: Whole, n: Whole, pairs: Option<Vec<(Whole, Whole)>>) -> PyResult<Core> {
+    let Some(pairs) = pairs else {
+        return Ok(Core(Assignments::new(k.0, n.0).map_err(raise)?.into()));
+    };
+    let pairs: Vec<_> = pairs.iter().map(|(slot, item)| (slot.0, item.0)).collect();
+    Ok(Core(Assignments::from_pairs(k.0, n.0, &pairs).map_err(raise)?.into()))
 }
 
 #[pyfunction]

@@ -4,10 +4,10 @@ mod game;
 mod pca;
 mod recipe;
 mod score;
-mod shape;
+pub mod shape;
 #[cfg(test)]
 mod tests;
-mod weather;
+pub mod weather;
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -25,6 +25,7 @@ use self::game::Game;
 use self::recipe::Recipe;
 use self::shape::{Generator, Shape};
 use self::weather::Weather;
+use crate::changes::Scenario;
 
 /// What rounding and the projections may add to the regret, as a share of the losses' total size.
 const ROUNDING: f64 = 1e-8;
@@ -32,6 +33,8 @@ const ROUNDING: f64 = 1e-8;
 const HUGE: f64 = 1e270;
 /// A statistical check fails a correct learner with probability at most 2e^−30.
 const SURPRISE: f64 = 30.0;
+/// One instance in this many is in a world that changes.
+const CHANGING: usize = 4;
 /// An instance hangs if it ends no round in this time.
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -94,6 +97,14 @@ impl Arguments {
             *label = "OnlinePca".into();
             return pca::play(rounds, &mut rng, progress);
         };
+        if number % CHANGING == 0 {
+            let scenario = Scenario::draw(shape, rounds, &mut rng)?;
+            *label = format!("changing {}, {}", scenario.name, scenario.feedback.as_str());
+            if self.only.is_some() {
+                println!("{scenario:?}");
+            }
+            return scenario.play(rng.random(), &|| progress.count(true)).map(drop);
+        }
         let structure = shape.build().context("no structure")?;
         let mut weather =
             Weather::new(structure.dimension(), structure.is_hull(), rounds, &mut rng);
@@ -165,10 +176,10 @@ pub fn run(arguments: &Arguments) -> bool {
             row.iter_mut().zip(counts).for_each(|(sum, count)| *sum += count);
         }
     }
-    println!("{:26} {:>10} {:>12} {:>10} {:>7}", "", "instances", "rounds", "overflows", "failed");
+    println!("{:32} {:>10} {:>12} {:>10} {:>7}", "", "instances", "rounds", "overflows", "failed");
     for (label, [instances, rounds, overflows, failed]) in rows.into_iter().chain([("all", total)])
     {
-        println!("{label:26} {instances:>10} {rounds:>12} {overflows:>10} {failed:>7}");
+        println!("{label:32} {instances:>10} {rounds:>12} {overflows:>10} {failed:>7}");
     }
     total[0] > 0 && total[3] == 0
 }

@@ -11,7 +11,7 @@ use rand::seq::SliceRandom;
 pub type Generator = Xoshiro256PlusPlus;
 type Edges = Vec<(usize, usize)>;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Shape {
     Experts(usize),
     Sets {
@@ -103,6 +103,21 @@ impl Shape {
                 Structure::Custom(Arc::new(ByConstraints::new(sets(d, m, exact)?, rows)?))
             }
         })
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Experts(_) => "experts",
+            Self::Sets { exact: true, .. } => "subsets",
+            Self::Sets { exact: false, .. } => "subsets of any size",
+            Self::Routes { edges, .. } if edges.iter().all(|(tail, head)| tail <= head) => "routes",
+            Self::Routes { .. } => "routes with cycles",
+            Self::Trees { .. } => "trees",
+            Self::Assignments { .. } => "assignments",
+            Self::List { .. } => "lists",
+            Self::Oracle(_) => "oracles",
+            Self::Constraints { .. } => "constraints",
+        }
     }
 
     /// Roughly the time of a round, in that of one on a few experts.

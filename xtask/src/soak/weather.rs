@@ -6,6 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::shape::Generator;
 
+#[derive(Clone, Debug)]
 pub struct Weather {
     rng: Generator,
     /// Losses are `unit` times a number from `low` to `low` + 1.
@@ -53,6 +54,11 @@ impl Weather {
 
     pub fn range(&self) -> RangeInclusive<f64> {
         self.unit * self.low..=self.unit * (self.low + 1.0)
+    }
+
+    /// Goes on with other components, of which the i-th was `old[i]`.
+    pub fn remap(&mut self, old: &[Option<usize>]) {
+        self.levels = old.iter().map(|was| was.map_or(0.5, |i| self.levels[i])).collect();
     }
 
     pub fn next(&mut self) -> Vec<f64> {

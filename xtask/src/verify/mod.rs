@@ -2,6 +2,7 @@
 
 mod arenas;
 mod auto;
+mod changing;
 mod full;
 mod hazards;
 mod mutants;
@@ -79,6 +80,7 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
     let studied = played.split_off(in_table);
     if !arguments.mutants {
         played.push(pca::play(arguments.seed, text));
+        played.extend(changing::play(arguments.seed, text, thorough));
         played.extend(hazards::play(arguments.seed, text, thorough)?);
     }
     played.retain(|row| !row.scores.is_empty());

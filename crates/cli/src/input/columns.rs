@@ -147,7 +147,8 @@ impl Watched {
         match self.reason {
             Reason::Labels | Reason::Empty => ensure!(
                 rough_value(cell).is_none(),
-                "{} is the first number in this column; correct the row or --skip the column",
+                "{} is the first number in this column; correct the row or --skip the column, or pass \
+                 --missing closed if it opens late",
                 quoted(cell)
             ),
             Reason::Count => {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use serde::{Deserialize, Serialize};
 
 use super::LossOptions;
 use super::names::{Names, find_column, key, loose_key, nearest, quoted};
@@ -12,10 +13,13 @@ use super::number::Notation;
 use super::row::Row;
 use super::table::Table;
 
+/// It is part of the state file, so its fields belong to that format.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Edge {
     pub name: String,
     pub from: String,
     pub to: String,
+    #[serde(skip)]
     pub initial_loss: Option<f64>,
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use arena::learners::{self, bregman, polytopes};
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::columns::{Reason, SetAside, Watched, classify};
 use super::dates::{Calendar, Stamp};
@@ -14,6 +14,7 @@ use super::names::{Names, find_column, nearest, quoted};
 use super::number::{Mark, Notation};
 use super::row::Row;
 use super::table::Table;
+use super::words::is_missing_number;
 
 /// What a user can say about a loss file that is ambiguous.
 #[derive(Args, Default)]
@@ -28,6 +29,9 @@ pub struct LossOptions {
     /// The decimal mark, if the numbers leave it open
     #[arg(long, global = true, value_name = "MARK")]
     pub(super) decimal: Option<Mark>,
+    /// What a cell means that is empty or says NA
+    #[arg(long, global = true, value_name = "MEANING")]
+    pub missing: Option<Missing>,
     /// The first row holds names, though they are numbers
     #[arg(long, global = true)]
     header: bool,
@@ -36,10 +40,16 @@ pub struct LossOptions {
     no_header: bool,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Missing {
+    /// The component cannot be chosen in that round
+    Closed,
+}
+
 impl LossOptions {
     /// Those that also hold for a file whose columns may differ.
     pub fn for_another_file(&self) -> Self {
-        Self { decimal: self.decimal, ..Self::default() }
+        Self { decimal: self.decimal, missing: self.missing, ..Self::default() }
     }
 }
 
@@ -47,6 +57,8 @@ pub struct Losses {
     table: Table,
     row: Row,
     has_header: bool,
+    /// Whether a missing number is read as NaN, which stands for a closed component.
+    may_miss: bool,
     /// Each of the file's columns by name; empty where it has none.
     headings: Vec<String>,
     names: Names,
@@ -92,6 +104,7 @@ impl Losses {
             stamp: Stamp::default(),
             row: Row::default(),
             has_header: header.is_some(),
+            may_miss: options.missing.is_some(),
             headings,
             names: Names::default(),
             columns: Vec::new(),
@@ -165,6 +178,13 @@ impl Losses {
         let cells: Vec<_> = self.table.sample.iter().map(|row| row.text(column)).collect();
         let cells: Vec<&str> = cells.iter().map(AsRef::as_ref).collect();
         let heading = self.has_header.then(|| self.headings[column].as_str());
+        // It opens after the rows of the sample.
+        if self.may_miss
+            && heading.is_some_and(|name| !name.is_empty())
+            && cells.iter().all(|cell| is_missing(cell))
+        {
+            return Ok(None);
+        }
         let place = || {
             let filled = self.table.sample.iter().find(|row| !row.text(column).is_empty());
             self.place(filled.or(self.table.sample.front()).map_or(1, |row| row.line), column)
@@ -226,6 +246,7 @@ impl Losses {
         for &column in &self.columns {
             losses.push(match self.notation.read_plain(self.row.bytes(column)) {
                 Some(loss) => loss,
+                None if self.may_miss && is_missing(&self.row.text(column)) => f64::NAN,
                 None => (self.notation.read(&self.row.text(column)))
                     .with_context(|| self.place(self.row.line, column))?,
             });
@@ -293,4 +314,8 @@ impl Losses {
         let name = if heading.is_empty() { (column + 1).to_string() } else { quoted(heading) };
         format!("{}, column {name}", self.table.place(line))
     }
+}
+
+fn is_missing(cell: &str) -> bool {
+    cell.is_empty() || is_missing_number(cell)
 }

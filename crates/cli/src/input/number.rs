@@ -5,6 +5,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::names::quoted;
+use super::words::is_missing_number;
 
 /// `Ł` is the pound sign of a Windows-1252 file with no accents to tell it from Windows-1250.
 const UNITS: [char; 8] = ['$', '€', '£', 'Ł', '¥', '₹', '₩', '%'];
@@ -143,11 +144,17 @@ impl Notation {
     pub fn read(&mut self, cell: &str) -> Result<f64> {
         ensure!(
             !cell.is_empty(),
-            "the cell is empty; fill it in, delete the row or --skip the column"
+            "the cell is empty; fill it in, delete the row or --skip the column, or pass --missing closed \
+             if that could not be chosen then"
         );
         let readings = Readings::of(cell);
         self.mark = self.mark.or(readings.mark());
         let value = match (self.mark, readings.point, readings.comma) {
+            (_, None, None) if is_missing_number(cell) => bail!(
+                "{} is not a number; correct it, delete the row or --skip the column, or pass --missing \
+                 closed if that could not be chosen then",
+                quoted(cell)
+            ),
             (_, None, None) => bail!(
                 "{} is not a number; correct it, delete the row or --skip the column",
                 quoted(cell)

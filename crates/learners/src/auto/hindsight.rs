@@ -1,4 +1,4 @@
-//! The best concept of the last round, and of all rounds so far. The watch measures by them, and the
+//! The best concept of the last round, and of all rounds of this stretch. The watch measures by them, and the
 //! pilot plays them, so they cost the oracle only once.
 
 use bregman::lanes::sweep;
@@ -7,16 +7,17 @@ use bregman::vectorized;
 use polytopes::{Polytope, checked_argmin};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::error::check_finite;
-use crate::save::{ensure, ensure_summable};
+use crate::save::{ensure, ensure_counts, ensure_summable};
 use crate::snapshot::concept_loss;
+use crate::{Error, MovingAverage};
 
 #[derive(Clone, Debug)]
 pub(super) struct Hindsight {
     /// Each component's total loss, less the rounds' offsets.
     totals: Vec<f64>,
     staged_totals: Vec<f64>,
+    rounds: u64,
     pub(super) leaders: Leaders,
 }
 
@@ -33,6 +34,7 @@ pub(super) struct Leaders {
 pub(super) struct HindsightState {
     totals: Vec<f64>,
     size: f64,
+    rounds: u64,
     /// None before the first round.
     last_round: Option<LastRound>,
 }
@@ -46,7 +48,21 @@ enum LastRound {
 
 impl Hindsight {
     pub(super) fn new(d: usize) -> Self {
-        Self { totals: vec![0.0; d], staged_totals: vec![0.0; d], leaders: Leaders::default() }
+        Self {
+            totals: vec![0.0; d],
+            staged_totals: vec![0.0; d],
+            rounds: 0,
+            leaders: Leaders::default(),
+        }
+    }
+
+    pub(super) fn rounds(&self) -> u64 {
+        self.rounds
+    }
+
+    /// The mean of all rounds, as a forecaster that can go on alone.
+    pub(super) fn mean(&self) -> MovingAverage {
+        MovingAverage::resuming(1.0, self.totals.clone(), self.rounds as f64)
     }
 
     /// Finds the leaders after a round with these checked `losses`.
@@ -81,20 +97,29 @@ impl Hindsight {
     pub(super) fn commit(&mut self, leaders: Leaders) {
         std::mem::swap(&mut self.totals, &mut self.staged_totals);
         self.leaders = leaders;
+        self.rounds += 1;
     }
 
-    pub(super) fn state(&self, has_played: bool) -> HindsightState {
-        let last_round = has_played.then(|| LastRound::Concept(self.leaders.of_last_round.clone()));
-        HindsightState { totals: self.totals.clone(), size: self.leaders.size, last_round }
+    pub(super) fn state(&self) -> HindsightState {
+        let last_round =
+            (self.rounds > 0).then(|| LastRound::Concept(self.leaders.of_last_round.clone()));
+        HindsightState {
+            totals: self.totals.clone(),
+            size: self.leaders.size,
+            rounds: self.rounds,
+            last_round,
+        }
     }
 
-    /// Takes on a saved `state`, and says whether that has played a round.
     pub(super) fn load(
         &mut self,
         polytope: &impl Polytope,
         state: HindsightState,
-    ) -> Result<bool, Error> {
-        let HindsightState { totals, size, last_round } = state;
+    ) -> Result<(), Error> {
+        let HindsightState { totals, size, rounds, last_round } = state;
+        ensure_counts("the rounds", &[rounds])?;
+        ensure("the rounds", (rounds > 0) == last_round.is_some())?;
+        self.rounds = rounds;
         let d = self.totals.len();
         ensure_summable("the totals", &totals, d)?;
         ensure("the losses' size", size >= 0.0)?;
@@ -108,12 +133,12 @@ impl Hindsight {
             None => {
                 ensure("the totals", self.totals.iter().all(|&total| total == 0.0))?;
                 self.leaders = Leaders::default();
-                return Ok(false);
+                return Ok(());
             }
         };
         let of_all_rounds = checked_argmin(polytope, &self.totals)?;
         self.leaders = Leaders { of_last_round, of_all_rounds, size };
-        Ok(true)
+        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 use crate::ada_hedge::{AdaHedge, Standings};
 use crate::error::check_finite;
-use crate::save::ensure;
+use crate::save::{ensure, ensure_counts};
 
 /// The regret may pass the budget by this factor, so that rounding alone wakes no guard. The bound allows
 /// it too, since it can equal the regret.
@@ -34,6 +34,10 @@ pub(crate) struct Watch {
     /// The budget is this multiple of `norm`.
     allowance: f64,
     may_sleep: bool,
+    /// What it costs to switch a whole concept. If that is above 0, the regret is that of the concepts
+    /// drawn, and a guard that is awake plays alone.
+    switch: f64,
+    rounds: u64,
     regret: f64,
     /// The Euclidean norm of the rounds' excesses.
     norm: f64,
@@ -53,6 +57,8 @@ struct Duty {
 pub(crate) struct WatchState {
     regret: f64,
     norm: f64,
+    #[serde(default)]
+    rounds: u64,
     duty: Option<DutyState>,
 }
 
@@ -72,7 +78,34 @@ impl Watch {
     /// For a guard whose radius is about this many `nats` for each component of a concept.
     pub(crate) fn new(nats: f64) -> Self {
         let allowance = nats.max(1.0).sqrt();
-        Self { allowance, may_sleep: true, regret: 0.0, norm: 0.0, duty: None }
+        Self {
+            allowance,
+            may_sleep: true,
+            switch: 0.0,
+            rounds: 0,
+            regret: 0.0,
+            norm: 0.0,
+            duty: None,
+        }
+    }
+
+    /// The same where switching a whole concept has this `cost`.
+    pub(crate) fn with_switching(self, cost: f64) -> Self {
+        Self { switch: cost, ..self }
+    }
+
+    pub(crate) fn rounds(&self) -> u64 {
+        self.rounds
+    }
+
+    /// With a switching cost, for how many rounds the guard should keep a draw. Its regret grows with the
+    /// root of that, and its switches fall with it.
+    pub(crate) fn block_length(&self) -> Option<u64> {
+        (self.switch > 0.0).then(|| {
+            let rounds = self.rounds.max(1) as f64;
+            let balanced = (self.switch * rounds / (self.allowance * self.norm)).powf(2.0 / 3.0);
+            balanced.clamp(rounds.cbrt(), 32.0 * rounds.cbrt()).ceil() as u64
+        })
     }
 
     /// For a guard whose comparator switches, so that the regret above says nothing about it.
@@ -91,12 +124,20 @@ impl Watch {
 
     /// The guard's chance of making the next decision.
     pub(crate) fn guard_share(&self) -> f64 {
-        self.duty.as_ref().map_or(0.0, |duty| duty.referee.shares()[0])
+        self.shares()[0]
     }
 
     /// The pilot's. It is not one less the guard's, which would lose a tiny share's digits.
     pub(crate) fn pilot_share(&self) -> f64 {
-        self.duty.as_ref().map_or(1.0, |duty| duty.referee.shares()[1])
+        self.shares()[1]
+    }
+
+    fn shares(&self) -> &[f64] {
+        match &self.duty {
+            None => &[0.0, 1.0],
+            Some(_) if self.switch > 0.0 => &[1.0, 0.0],
+            Some(duty) => duty.referee.shares(),
+        }
     }
 
     /// The expected loss of a decision at these shares.
@@ -105,12 +146,19 @@ impl Watch {
     }
 
     fn budget(&self) -> f64 {
-        self.allowance * self.norm
+        let budget = self.allowance * self.norm;
+        if self.switch == 0.0 {
+            return budget;
+        }
+        // A guard that pays for its switches could not promise much less.
+        budget + budget.cbrt().powi(2) * (self.switch * self.rounds as f64).cbrt()
     }
 
     /// The bound on the regret, given the guard's own on the rounds since it woke.
     pub(crate) fn bound(&self, guard_bound: f64) -> f64 {
-        let Some(Duty { regret_before, referee }) = &self.duty else {
+        let Some(Duty { regret_before, referee }) =
+            self.duty.as_ref().filter(|_| self.switch == 0.0)
+        else {
             return self.budget().max(self.regret) * ROUNDING;
         };
         let certificate = regret_before + guard_bound + referee.bound();
@@ -122,6 +170,7 @@ impl Watch {
         let mut next = Self {
             regret: self.regret + (score.excess - score.rise_of_best),
             norm: self.norm.hypot(score.excess),
+            rounds: self.rounds + 1,
             duty: None,
             ..*self
         };
@@ -146,12 +195,14 @@ impl Watch {
             regret_before: duty.regret_before,
             referee: duty.referee.standings(),
         });
-        WatchState { regret: self.regret, norm: self.norm, duty }
+        WatchState { regret: self.regret, norm: self.norm, rounds: self.rounds, duty }
     }
 
     pub(crate) fn load(&mut self, state: WatchState) -> Result<(), Error> {
         self.regret = state.regret;
         self.norm = state.norm;
+        ensure_counts("the watch", &[state.rounds])?;
+        self.rounds = state.rounds;
         self.duty = None;
         if let Some(DutyState { regret_before, referee }) = state.duty {
             let duty = self.duty.insert(Duty::new(regret_before));

@@ -39,12 +39,13 @@ pub(crate) fn start<R: Separable, P: Polytope + Project<R>>(
         regularizer.mirror_map(prior, &mut dual)?;
     }
     let iterate = Iterate::new(regularizer, polytope, domain.size, form, dual)?;
-    let geometry = Geometry::of(&iterate, domain)?;
+    let Iterate { regularizer, set, prior, now, .. } = &iterate;
+    let geometry = Geometry::of(regularizer, set, prior, &now.w, domain)?;
     Ok((iterate, geometry))
 }
 
 /// Each component's weight in the default prior.
-fn default_weight(domain: LossDomain) -> f64 {
+pub(super) fn default_weight(domain: LossDomain) -> f64 {
     let share = domain.most().max(1.0) / domain.d as f64;
     match domain.size {
         // On cycles, more weight would only circulate.
@@ -62,14 +63,16 @@ impl Geometry {
         Self { family, domain, radius: Some(radius), at_start: 0.0, comparator }
     }
 
-    /// Measures the polytope from an iterate that has not moved yet. The radius is the most by which
+    /// Measures the polytope from the `start`, where the dual point `prior` projects. The radius is the most by which
     /// R(u) − ⟨prior, u⟩ rises from the start to a concept. On 0/1 vectors that is a linear function,
     /// so the oracle finds it.
-    fn of<R: Separable, P: Polytope>(
-        start: &Iterate<R, P>,
+    pub(super) fn of<R: Separable>(
+        regularizer: &R,
+        polytope: &impl Polytope,
+        prior: &[f64],
+        start: &[f64],
         domain: LossDomain,
     ) -> Result<Self, Error> {
-        let Iterate { regularizer, prior, .. } = start;
         let comparator = match prior.contains(&f64::NEG_INFINITY) {
             true => Comparator::WithinPrior,
             false => Comparator::BestConcept,
@@ -81,7 +84,7 @@ impl Geometry {
             return Ok(geometry);
         }
         let mut largest_dual = 0.0_f64;
-        for (&dual, &weight) in prior.iter().zip(&start.now.w) {
+        for (&dual, &weight) in prior.iter().zip(start) {
             if dual.is_finite() {
                 largest_dual = largest_dual.max(dual.abs());
                 geometry.at_start += regularizer.term(weight) - at_zero - dual * weight;
@@ -94,7 +97,7 @@ impl Geometry {
             largest_dual,
             "at most 1e8: bring the prior nearer to the polytope",
         )?;
-        let radius = farthest(start, domain)? - geometry.at_start;
+        let radius = farthest(regularizer, polytope, prior, domain)? - geometry.at_start;
         geometry.radius = radius.is_finite().then_some(radius.max(0.0));
         Ok(geometry)
     }
@@ -147,12 +150,14 @@ impl Geometry {
 }
 
 /// The greatest R(u) − R(0) − ⟨prior, u⟩ over the concepts that the prior allows.
-fn farthest<R: Separable, P: Polytope>(
-    start: &Iterate<R, P>,
+fn farthest(
+    regularizer: &impl Separable,
+    polytope: &impl Polytope,
+    prior: &[f64],
     domain: LossDomain,
 ) -> Result<f64, Error> {
-    let rise = start.regularizer.term(1.0) - start.regularizer.term(0.0);
-    let mut cost: Vec<f64> = start.prior.iter().map(|dual| dual - rise).collect();
+    let rise = regularizer.term(1.0) - regularizer.term(0.0);
+    let mut cost: Vec<f64> = prior.iter().map(|dual| dual - rise).collect();
     let finite_sum: f64 = cost.iter().filter(|cost| cost.is_finite()).map(|cost| cost.abs()).sum();
     for cost in &mut cost {
         if cost.is_infinite() {
@@ -164,5 +169,5 @@ fn farthest<R: Separable, P: Polytope>(
         cost.sort_unstable_by(f64::total_cmp);
         return Ok(cost.iter().take(domain.size.most()).map(|cost| -cost.min(0.0)).sum());
     }
-    Ok(checked_argmin(&start.set, &cost)?.iter().map(|&i| -cost[i]).sum())
+    Ok(checked_argmin(polytope, &cost)?.iter().map(|&i| -cost[i]).sum())
 }

@@ -39,6 +39,8 @@ pub(crate) struct Iterate<R, P> {
     pub(crate) form: Form,
     /// The dual of the prior.
     pub(crate) prior: Vec<f64>,
+    /// The components whose weight is held at 0.
+    pub(crate) closed: Vec<usize>,
     /// The sum of the weights, where all concepts have one size.
     mass: Option<f64>,
     pub(crate) now: Point,
@@ -72,6 +74,7 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
             set,
             form,
             prior,
+            closed: Vec::new(),
             mass,
             next: now.clone(),
             now,
@@ -87,7 +90,13 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
     pub(crate) fn stage(&mut self, losses: &[f64], shift: f64, step: f64) -> Result<(), Error> {
         let Self { now, next, prior, totals, next_totals, .. } = self;
         match self.form {
-            Form::Active => descend(&now.dual, losses, shift, step, &mut next.dual),
+            Form::Active => {
+                descend(&now.dual, losses, shift, step, &mut next.dual);
+                // A Euclidean projection does not keep an infinite dual.
+                for &i in &self.closed {
+                    next.dual[i] = f64::NEG_INFINITY;
+                }
+            }
             Form::Lazy => {
                 next_totals.resize(totals.len(), 0.0);
                 let reads = [losses, totals, prior];
@@ -124,6 +133,25 @@ impl<R: Separable, P: Project<R>> Iterate<R, P> {
             self.set.project_weights(&self.regularizer, dual, w, &mut self.workspace)?;
         restore_mass(w, self.mass, convergence);
         Ok(())
+    }
+
+    /// Stages a new start at the projection of the dual point `prior`.
+    pub(crate) fn stage_start(&mut self, prior: &[f64]) -> Result<(), Error> {
+        self.next.played = OnceLock::new();
+        self.projected_step = 0.0;
+        let Point { dual, w, .. } = &mut self.next;
+        dual.copy_from_slice(prior);
+        let convergence = self.set.project(&self.regularizer, dual, w, &mut self.workspace)?;
+        restore_mass(w, self.mass, convergence);
+        Ok(())
+    }
+
+    /// Moves to the start that was staged for this `prior`, which is infinite just where it is `closed`.
+    pub(crate) fn commit_start(&mut self, prior: Vec<f64>, closed: &[usize]) {
+        std::mem::swap(&mut self.now, &mut self.next);
+        self.prior = prior;
+        self.closed = closed.to_vec();
+        self.totals.fill(0.0);
     }
 
     /// Readies the next point, and tells the projection how its input compares with the last.

@@ -1,10 +1,13 @@
 //! Online mirror descent under full information.
 
+mod carry;
+mod change;
 mod gap;
 mod geometry;
 mod iterate;
 mod round;
 mod rule;
+mod saving;
 
 use std::borrow::Cow;
 
@@ -12,20 +15,22 @@ use bregman::{Family, Regularizer, Separable};
 use decompose::Decompose;
 use polytopes::{Polytope, Project, checked_argmin};
 use rand::Rng;
-use serde::{Deserialize, Serialize};
 
+pub(crate) use self::carry::{CarriedPrior, Handover};
 pub(crate) use self::geometry::{Geometry, start};
 pub(crate) use self::iterate::{Iterate, Position};
 use self::rule::Tracking;
 use crate::backlog::{Backlog, PlainUpdate};
+use crate::change::{Arrival, EarlierBounds, Stretches};
 use crate::error::require;
 use crate::options::Extra;
-use crate::save::{Identity, ensure};
-use crate::tuner::{Ledger, Tuner};
+use crate::save::Identity;
+use crate::tuner::Tuner;
 use crate::{Bound, Comparator, Decision, Error, Form, FullInformation, Guarantee, Kind, Learner};
-use crate::{LossDomain, Options, Save, Snapshot, Staged, State, Step};
+use crate::{LossDomain, Options, Snapshot, Staged, Step};
 
 type Oracle<P> = fn(&P, &[f64]) -> Result<Vec<usize>, polytopes::Error>;
+type Restart<R, P> = fn(&mut MirrorDescent<R, P>, Vec<f64>, &Stretches) -> Result<(), Error>;
 
 /// Online mirror descent with the regularizer `R` on the set `P`.
 ///
@@ -63,6 +68,12 @@ pub struct MirrorDescent<R, P> {
     /// Where concepts differ in their distance from the start, the oracle that finds the best one.
     oracle: Option<Oracle<P>>,
     backlog: Backlog,
+    stretches: Stretches,
+    earlier: EarlierBounds,
+    /// None until the components change.
+    carried: Option<CarriedPrior>,
+    /// How to start a stretch. A set without concepts has no components to close.
+    restart: Option<Restart<R, P>>,
     /// Whether the iterate and the tuner hold a round that may be committed.
     is_staged: bool,
 }
@@ -88,6 +99,10 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
         let distances_differ = prior.is_some() || !domain.has_one_size();
         if form == Form::Lazy && distances_differ {
             learner.oracle = Some(checked_argmin::<P>);
+        }
+        let has_zeros = learner.geometry.comparator == Comparator::WithinPrior;
+        if !has_zeros && learner.tracking.is_none() {
+            learner.restart = Some(Self::restart_from);
         }
         Ok(learner)
     }
@@ -162,6 +177,10 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
             tracking,
             oracle: None,
             backlog: Backlog::default(),
+            stretches: Stretches::default(),
+            earlier: EarlierBounds::default(),
+            carried: None,
+            restart: None,
             is_staged: false,
         })
     }
@@ -180,6 +199,10 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
     /// What is proved about the regret of the rounds so far. With a prior, or concepts that differ in
     /// size, it costs a call of the oracle.
     pub fn guarantee(&self) -> Guarantee {
+        self.backlog.qualify(self.earlier.add_to(self.stretch_guarantee()))
+    }
+
+    fn stretch_guarantee(&self) -> Guarantee {
         let Some(radius) = self.geometry.radius else {
             return Guarantee::Unproved("the divergence to the concepts has no finite limit");
         };
@@ -195,8 +218,13 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
                 self.tuner.rule.theorem(),
             ),
         };
-        let on_time = Guarantee::proved(self.tuner.regret(radius), Kind::EverySequence, theorem);
-        self.backlog.qualify(on_time.map(|bound| Bound { comparator, ..bound }))
+        let regret = self.tuner.regret(radius);
+        Guarantee::Proved(Bound { comparator, ..Bound::new(regret, Kind::EverySequence, theorem) })
+    }
+
+    /// Takes losses outside the declared range too. The certificate holds for them all the same.
+    pub(crate) fn lift_range(&mut self) {
+        self.geometry.domain.range = None;
     }
 
     /// The certificate holds for each concept with its own radius, and only the best one's matters.
@@ -224,13 +252,30 @@ impl<R: Separable, P: Project<R>> PlainUpdate for MirrorDescent<R, P> {
         self.commit_round();
         Ok(())
     }
+
+    fn missing(&self) -> &[usize] {
+        self.stretches.closed()
+    }
+
+    fn learn_stale(&mut self, losses: &[f64]) -> Result<(), Error> {
+        self.learn_crossed(&self.stretches.crossed(losses, self.geometry.domain)?)
+    }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> Learner for MirrorDescent<R, P> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        let decision = self.iterate.decide(rng)?;
+        let mut decision = self.iterate.decide(rng)?;
+        self.stretches.stamp(&mut decision);
         self.backlog.record_draws(1);
         Ok(decision)
+    }
+
+    fn closed(&self) -> &[usize] {
+        self.stretches.closed()
+    }
+
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        self.change_closed(components)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -254,6 +299,10 @@ impl<R: Separable, P: Project<R> + Decompose> FullInformation for MirrorDescent<
     fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
         self.plain_update(losses)
     }
+
+    fn as_staged(&mut self) -> Option<&mut dyn Staged> {
+        Some(self)
+    }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> Staged for MirrorDescent<R, P> {
@@ -268,38 +317,17 @@ impl<R: Separable, P: Project<R> + Decompose> Staged for MirrorDescent<R, P> {
     fn fingerprint(&self) -> u64 {
         self.identity.structure
     }
-}
 
-#[derive(Serialize, Deserialize)]
-struct Learned {
-    tuner: Ledger,
-    position: Position,
-    /// A set without concepts has no fingerprint, but another one gives other weights.
-    weights_on_set: Option<Vec<f64>>,
-    backlog: Backlog,
-}
-
-impl<R: Separable, P: Project<R>> Save for MirrorDescent<R, P> {
-    fn state(&self) -> Result<State, Error> {
-        self.identity.label(&Learned {
-            tuner: self.tuner.ledger(),
-            position: self.iterate.position(),
-            weights_on_set: (!self.geometry.has_concepts()).then(|| self.weights().to_vec()),
-            backlog: self.backlog,
-        })
-    }
-
-    fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Learned { tuner, position, weights_on_set, backlog } = self.identity.open(state)?;
-        self.tuner.load(tuner)?;
-        self.iterate.load(position, self.tuner.next_step())?;
-        self.backlog = backlog.checked()?;
-        if !self.geometry.has_concepts() {
-            let saved = weights_on_set.unwrap_or_default();
-            let close = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-6 * (1.0 + b.abs());
-            let same_length = saved.len() == self.weights().len();
-            ensure("the point", same_length && saved.iter().zip(self.weights()).all(close))?;
+    fn update_late(&mut self, decision: &Decision, losses: &[f64]) -> Result<(), Error> {
+        let domain = self.geometry.domain;
+        match self.stretches.arrival(decision, losses, domain, self.fingerprint())? {
+            Arrival::InStretch(drawn) => {
+                self.stage_round(losses, Some(&drawn))?;
+                self.commit_round();
+            }
+            Arrival::Crossed(crossed) => self.learn_crossed(&crossed)?,
         }
+        self.backlog.record_settled(domain.most());
         Ok(())
     }
 }

@@ -31,6 +31,7 @@ impl<R: Separable, P: Project<R>> MirrorDescent<R, P> {
         drawn: Option<&Snapshot>,
     ) -> Result<(), Error> {
         self.is_staged = false;
+        let losses = &*self.geometry.domain.filled(losses, self.stretches.closed())?;
         let round = self.measure(losses)?;
         let step = self.tuner.open(losses.len(), round.scale, round.norm)?;
         let drift = drift(drawn, self.weights(), losses, round.shift)?;

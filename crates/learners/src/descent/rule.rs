@@ -17,13 +17,18 @@ const NO_THEOREM: Error = Error::StepRule(
      (under entropy, a graph with cycles has none): use the self-tuning step",
 );
 
+/// Whether the bound rests on the distance between any two points, and not on that from the start.
+pub(super) fn needs_diameter(step: Step, form: Form) -> bool {
+    form == Form::Active && matches!(step, Step::SelfTuning | Step::Anytime)
+}
+
 /// Checks that the choices go together, and works out the constants.
 ///
 /// Active gradient descent with a changing step needs the radius between any two points, so in that
 /// case `geometry` is changed to hold it.
 pub(super) fn choose(step: Step, form: Form, geometry: &mut Geometry) -> Result<Rule, Error> {
     let domain = geometry.domain;
-    if form == Form::Active && matches!(step, Step::SelfTuning | Step::Anytime) {
+    if needs_diameter(step, form) {
         let diameter = geometry.diameter().filter(|_| geometry.family == Family::Euclidean);
         let diameter = diameter.ok_or(Error::StepRule(
             "the active form can have linear regret when its step changes: use the lazy form",

@@ -7,6 +7,7 @@ use bregman::vector::Summary;
 use polytopes::{Polytope, checked_argmin};
 
 use super::{Forecaster, Seen};
+use crate::change::KnownCosts;
 use crate::{Error, Save, State};
 
 /// A forecaster, and the cheapest concept under its guesses once that has been asked for.
@@ -34,6 +35,21 @@ impl Follower {
         Ok(self.concept.get_or_init(|| concept))
     }
 
+    /// The next concept must be found again, since other components are open.
+    pub(crate) fn forget_concept(&mut self) {
+        self.concept = OnceLock::new();
+    }
+
+    pub(crate) fn remap(
+        &self,
+        structure: &dyn Polytope,
+        old: &[Option<usize>],
+    ) -> Result<Self, Error> {
+        let mut forecaster = self.forecaster.clone();
+        forecaster.remap(structure, old)?;
+        Ok(Self::new(forecaster))
+    }
+
     pub(crate) fn observe(&mut self, seen: Seen<'_>) {
         self.forecaster.observe(seen);
         self.concept = OnceLock::new();
@@ -41,7 +57,7 @@ impl Follower {
 }
 
 /// A forecaster's guesses, as costs that the `polytope` takes.
-pub(crate) fn checked_guesses<'a>(
+fn checked_guesses<'a>(
     forecaster: &'a dyn Forecaster,
     polytope: &impl Polytope,
 ) -> Result<Cow<'a, [f64]>, Error> {
@@ -54,6 +70,37 @@ pub(crate) fn checked_guesses<'a>(
         }
     }
     Ok(guesses)
+}
+
+/// What a plan must allow for besides the losses.
+#[derive(Clone, Copy)]
+pub(crate) struct Surcharges<'a> {
+    pub(crate) known: &'a KnownCosts,
+    /// What each component costs that is not `held`.
+    pub(crate) entry: f64,
+    pub(crate) held: Option<&'a [usize]>,
+}
+
+impl Surcharges<'_> {
+    /// The guesses of the `forecaster` with these added, as costs that the `polytope` takes.
+    pub(crate) fn on(
+        self,
+        forecaster: &dyn Forecaster,
+        polytope: &impl Polytope,
+    ) -> Result<Vec<f64>, Error> {
+        let mut costs = checked_guesses(forecaster, polytope)?.into_owned();
+        self.known.add_to(&mut costs, forecaster.span());
+        if let Some(held) = self.held.filter(|_| self.entry > 0.0) {
+            let kept: Vec<f64> = held.iter().map(|&i| costs[i]).collect();
+            for cost in &mut costs {
+                *cost += self.entry;
+            }
+            for (&i, cost) in held.iter().zip(kept) {
+                costs[i] = cost;
+            }
+        }
+        Ok(costs)
+    }
 }
 
 impl Save for Follower {

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use polytopes::Polytope;
 use serde::{Deserialize, Serialize};
 
 use super::{Forecaster, Seen};
+use crate::change::carried;
 use crate::save::{ensure_non_negative, ensure_summable};
 use crate::{Error, Save, State};
 
@@ -34,6 +36,12 @@ impl Forecaster for SeenMeans {
             let rate = 1.0 / self.counts[i];
             self.guesses[i] = (1.0 - rate) * self.guesses[i] + rate * loss;
         }
+    }
+
+    fn remap(&mut self, _: &dyn Polytope, old: &[Option<usize>]) -> Result<(), Error> {
+        self.guesses = carried(&self.guesses, old, 0.0);
+        self.counts = carried(&self.counts, old, 0.0);
+        Ok(())
     }
 
     fn forecast(&self) -> Result<Cow<'_, [f64]>, Error> {
@@ -80,6 +88,10 @@ impl Forecaster for LowerConfidence {
     fn observe(&mut self, seen: Seen<'_>) {
         self.rounds = self.rounds.saturating_add(1);
         self.means.observe(seen);
+    }
+
+    fn remap(&mut self, structure: &dyn Polytope, old: &[Option<usize>]) -> Result<(), Error> {
+        self.means.remap(structure, old)
     }
 
     /// They are in widths of the range.

@@ -9,9 +9,10 @@ use std::borrow::Cow;
 use std::fmt;
 
 use dyn_clone::DynClone;
+use polytopes::Polytope;
 
 pub use self::average::MovingAverage;
-pub(crate) use self::follower::{Follower, checked_guesses};
+pub(crate) use self::follower::{Follower, Surcharges};
 pub use self::kalman::KalmanBank;
 pub(crate) use self::means::{LowerConfidence, SeenMeans};
 use crate::{Error, Save};
@@ -72,8 +73,20 @@ pub trait Forecaster: Save + DynClone + Send + Sync {
     /// or that the decision was withdrawn. It can then keep a burst of decisions from all trying one thing.
     fn expect(&mut self, _components: &[usize], _are_coming: bool) {}
 
-    /// A finite guess for each component. Only the cheapest concept under them matters, so any positive
-    /// multiple will do. On a graph with cycles, a guess below 0 counts as 0.
+    /// Moves on to a new `structure`, whose component i was the component `old[i]`, or is new if that is
+    /// `None`. Without this method, its learner cannot be [remapped](crate::Remap).
+    fn remap(&mut self, _structure: &dyn Polytope, _old: &[Option<usize>]) -> Result<(), Error> {
+        Err(Error::custom(format!("the forecaster {:?} cannot be remapped", self.name())))
+    }
+
+    /// How many rounds' losses a guess stands for, if the guesses are sums. Known costs are multiplied by
+    /// it, and a switch must pay for itself within that many rounds.
+    fn span(&self) -> f64 {
+        1.0
+    }
+
+    /// A finite guess for each component. Without known or switching costs, any positive multiple will do.
+    /// On a graph with cycles, a guess below 0 counts as 0.
     ///
     /// It is asked once a round, as late as possible: when the round's decision, marginals or losses
     /// are first needed. Under semi-bandit feedback it is asked for each decision. After an error, which reaches the caller, it is asked again.
@@ -99,6 +112,8 @@ impl<F: Forecaster + 'static> From<F> for Box<dyn Forecaster> {
 pub struct Seen<'a> {
     components: Option<&'a [usize]>,
     losses: &'a [f64],
+    /// Those whose entry of `losses` is only a stand-in, in increasing order.
+    missing: &'a [usize],
     /// What may be taken off every loss to keep the digits in which they differ.
     offset: f64,
 }
@@ -106,30 +121,43 @@ pub struct Seen<'a> {
 impl<'a> Seen<'a> {
     /// A loss for every component.
     pub fn all(losses: &'a [f64]) -> Self {
-        Self { components: None, losses, offset: 0.0 }
+        Self { components: None, losses, missing: &[], offset: 0.0 }
     }
 
     /// A loss for each of these `components`.
     pub fn some(components: &'a [usize], losses: &'a [f64]) -> Self {
-        Self { components: Some(components), losses, offset: 0.0 }
+        Self { components: Some(components), losses, missing: &[], offset: 0.0 }
     }
 
     pub(crate) fn with_offset(self, offset: f64) -> Self {
         Self { offset, ..self }
     }
 
+    pub(crate) fn except(self, missing: &'a [usize]) -> Self {
+        Self { missing, ..self }
+    }
+
     /// Each component that was seen, with its loss.
     pub fn iter(&self) -> impl Iterator<Item = (usize, f64)> + use<'a> {
-        let components = self.components;
+        let Self { components, missing, .. } = *self;
         let labeled = move |(k, &loss): (usize, &f64)| match components {
             Some(components) => Some((*components.get(k)?, loss)),
-            None => Some((k, loss)),
+            None => missing.binary_search(&k).is_err().then_some((k, loss)),
         };
         self.losses.iter().enumerate().filter_map(labeled)
     }
 
-    /// The losses of all components in order, if all were seen.
+    /// Under full feedback, the losses of all components in order, with NaN for each that was not seen.
+    pub fn with_gaps(&self) -> Option<Vec<f64>> {
+        let mut losses = self.components.is_none().then(|| self.losses.to_vec())?;
+        for &component in self.missing {
+            losses[component] = f64::NAN;
+        }
+        Some(losses)
+    }
+
+    /// The losses of all components in order, if all were seen. A closed one is not.
     pub fn every_loss(&self) -> Option<&'a [f64]> {
-        self.components.is_none().then_some(self.losses)
+        (self.components.is_none() && self.missing.is_empty()).then_some(self.losses)
     }
 }

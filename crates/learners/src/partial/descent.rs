@@ -8,7 +8,7 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::estimator::{Estimator, ImportanceWeights};
-use super::{DelayCost, EstimateDescent, FeedbackLog, Observer, Report, Strategy};
+use super::{DelayCost, EstimateDescent, FeedbackLog, Movable, Move, Observer, Report, Strategy};
 use crate::options::Extra;
 use crate::save::ensure;
 use crate::{Decision, Error, Guarantee, Kind, Options, Save, State, Step};
@@ -204,6 +204,29 @@ impl<R: Separable, P: Decompose + Project<R>> Strategy for Descent<R, P> {
         Ok(())
     }
 
+    fn restart(&mut self, closed: &[usize]) -> Result<(), Error> {
+        self.planned.is_none().ok_or(Error::FixedComponents)?;
+        self.descent.restart(closed)?;
+        self.drift = Some(0.0);
+        Ok(())
+    }
+
+    /// It is no round of this stretch, so the bound gives back all that it can add to a comparator.
+    fn learn_crossed(&mut self, report: &Report<'_>) -> Result<(), Error> {
+        self.estimate.clear();
+        self.estimator.estimate(report.decision, report.losses, &mut self.estimate)?;
+        self.allow_for_delay(report)?;
+        self.estimate.retain(|&(component, _)| self.descent.weight(component) > 0.0);
+        // Its structure may have had larger concepts than the arms of this one.
+        self.estimate.truncate(self.descent.polytope().size().most());
+        if !self.estimate.is_empty() {
+            self.descent.learn(&self.estimate)?;
+        }
+        let added: f64 = self.estimate.iter().map(|(_, loss)| loss).sum();
+        self.drift = self.drift.map(|sum| sum + added);
+        Ok(())
+    }
+
     fn guarantee(&self, rounds: u64) -> Guarantee {
         match self.planned {
             None => self.descent.guarantee(),
@@ -219,13 +242,24 @@ impl<R: Separable, P: Decompose + Project<R>> Strategy for Descent<R, P> {
     }
 }
 
+impl<R: Separable + Clone, P: Decompose + Project<R>> Movable<P> for Descent<R, P> {
+    fn moved(&self, polytope: P, to: &Move<'_>) -> Result<Self, Error> {
+        self.planned.is_none().ok_or(Error::FixedComponents)?;
+        to.log.domain.declared_above_zero()?;
+        let regularizer = self.descent.regularizer().clone();
+        let mut next = Self::new(regularizer, polytope, &to.log.identity.options(), to.log)?;
+        next.descent.take_over(&self.descent, to)?;
+        Ok(next)
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 struct Learned {
     descent: State,
     drift: Option<f64>,
 }
 
-impl<R: Separable, P: Project<R>> Save for Descent<R, P> {
+impl<R: Separable, P: Polytope + Project<R>> Save for Descent<R, P> {
     fn state(&self) -> Result<State, Error> {
         State::of(&Learned { descent: self.descent.state()?, drift: self.drift })
     }

@@ -5,13 +5,13 @@ use std::borrow::Cow;
 use bounds::{Tradeoff, bandit};
 use bregman::{Family, Separable};
 use decompose::Decompose;
-use polytopes::Project;
+use polytopes::{Polytope, Project};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::FeedbackLog;
 use super::arms::Arms;
-use crate::descent::{Iterate, Position, start};
+use super::{FeedbackLog, Move};
+use crate::descent::{CarriedPrior, Geometry, Handover, Iterate, Position, start};
 use crate::error::check_finite;
 use crate::save::{ensure, ensure_non_negative};
 use crate::tuner::{Ledger, Rule, Tuner};
@@ -19,23 +19,65 @@ use crate::{Bound, Comparator, Decision, Error, Form, Guarantee, Kind, Options, 
 
 #[derive(Clone, Debug)]
 pub(crate) struct EstimateDescent<R, P> {
-    engine: Engine<R, P>,
+    iterate: Box<Iterate<R, P>>,
+    /// Entropy on one component at a time needs no pass over all of them. Then these have the weights, and
+    /// the iterate stays at the start.
+    arms: Option<Arms>,
     tuner: Tuner,
     tradeoff: Tradeoff,
-    comparator: Comparator,
+    /// That of this stretch.
+    geometry: Geometry,
+    /// None until the components change.
+    carried: Option<CarriedPrior>,
     theorem: &'static str,
-    d: usize,
     scale: f64,
 }
 
-#[derive(Clone, Debug)]
-enum Engine<R, P> {
-    Dense(Box<Iterate<R, P>>),
-    /// Entropy on one component at a time needs no pass over all of them.
-    Arms {
-        arms: Arms,
-        polytope: P,
-    },
+impl<R: Separable, P: Project<R> + Polytope> EstimateDescent<R, P> {
+    /// Starts a stretch in which these components are `closed`. After an error, nothing has changed.
+    pub(crate) fn restart(&mut self, closed: &[usize]) -> Result<(), Error> {
+        self.start_from(self.with_handover(|handover| handover.next_prior())?, closed)?;
+        self.tuner.start_stretch();
+        Ok(())
+    }
+
+    /// Goes on from an `earlier` learner on another structure.
+    pub(crate) fn take_over(&mut self, earlier: &Self, to: &Move<'_>) -> Result<(), Error> {
+        let prior =
+            earlier.with_handover(|handover| handover.remapped_prior(to.old, to.log.domain))?;
+        self.tuner.take_over(&earlier.tuner)?;
+        self.start_from(prior, to.closed)
+    }
+
+    fn with_handover(
+        &self,
+        make_prior: impl FnOnce(Handover<'_>) -> Vec<f64>,
+    ) -> Result<Vec<f64>, Error> {
+        if self.carried.is_none() && self.geometry.comparator == Comparator::WithinPrior {
+            return Err(Error::Unsupported(
+                "components cannot be closed or remapped with a prior of 0",
+            ));
+        }
+        let of_arms = self.arms.as_ref().map(Arms::probabilities);
+        Ok(make_prior(Handover {
+            prior: self.carried.as_ref(),
+            weights: of_arms.as_ref().unwrap_or(&self.iterate.now.w),
+            part: self.tuner.stretch_part(),
+            family: self.geometry.family,
+            domain: self.geometry.domain,
+        }))
+    }
+
+    fn start_from(&mut self, prior: Vec<f64>, closed: &[usize]) -> Result<(), Error> {
+        let (carried, geometry) =
+            CarriedPrior::start(prior, closed, &mut self.iterate, self.geometry.domain)?;
+        if let Some(arms) = &mut self.arms {
+            *arms = Arms::new(self.iterate.now.dual.clone(), self.tuner.next_step());
+        }
+        self.carried = Some(carried);
+        self.geometry = geometry;
+        Ok(())
+    }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> EstimateDescent<R, P> {
@@ -62,47 +104,44 @@ impl<R: Separable, P: Project<R> + Decompose> EstimateDescent<R, P> {
             }
             rule => rule,
         })?;
-        let engine = match geometry.is_hedge() {
-            true => {
-                let arms = Arms::new(iterate.now.dual, tuner.next_step());
-                Engine::Arms { arms, polytope: iterate.set }
-            }
-            false => Engine::Dense(Box::new(iterate)),
-        };
-        Ok(Self { engine, tuner, tradeoff, comparator: geometry.comparator, theorem, d, scale })
+        let arms =
+            geometry.is_hedge().then(|| Arms::new(iterate.now.dual.clone(), tuner.next_step()));
+        let iterate = Box::new(iterate);
+        Ok(Self { iterate, arms, tuner, tradeoff, geometry, carried: None, theorem, scale })
     }
 
     pub(crate) fn polytope(&self) -> &P {
-        match &self.engine {
-            Engine::Dense(iterate) => &iterate.set,
-            Engine::Arms { polytope, .. } => polytope,
-        }
+        &self.iterate.set
+    }
+
+    pub(crate) fn regularizer(&self) -> &R {
+        &self.iterate.regularizer
     }
 
     /// A component's weight. On a graph with cycles that is its flow, which may exceed its probability.
     #[inline]
     pub(crate) fn weight(&self, component: usize) -> f64 {
-        match &self.engine {
-            Engine::Dense(iterate) => iterate.now.w[component],
-            Engine::Arms { arms, .. } => arms.probability(component),
+        match &self.arms {
+            Some(arms) => arms.probability(component),
+            None => self.iterate.now.w[component],
         }
     }
 
     /// Takes a step on an `estimate`. After an error, nothing has changed.
     #[inline]
     pub(crate) fn learn(&mut self, estimate: &[(usize, f64)]) -> Result<(), Error> {
-        let step = self.tuner.open(self.d, self.scale, 0.0)?;
+        let step = self.tuner.open(self.geometry.domain.d, self.scale, 0.0)?;
         let step = self.tuner.close(step * self.scale * self.scale * self.tradeoff.stability())?;
         for (_, loss) in estimate {
             // Leaves room for 1e30 more such estimates in the totals.
             check_finite(1e30 * loss.max(step * loss))?;
         }
-        match (&mut self.engine, estimate) {
-            (Engine::Arms { arms, .. }, &[(arm, loss)]) => arms.add(arm, loss, step),
-            (Engine::Arms { .. }, _) => return Err(Error::ForeignDecision),
-            (Engine::Dense(iterate), _) => {
-                iterate.stage_sparse(estimate, step)?;
-                iterate.commit();
+        match (&mut self.arms, estimate) {
+            (Some(arms), &[(arm, loss)]) => arms.add(arm, loss, step),
+            (Some(_), _) => return Err(Error::ForeignDecision),
+            (None, _) => {
+                self.iterate.stage_sparse(estimate, step)?;
+                self.iterate.commit();
             }
         }
         self.tuner.commit();
@@ -112,33 +151,29 @@ impl<R: Separable, P: Project<R> + Decompose> EstimateDescent<R, P> {
     /// Draws a decision. On a graph with cycles, estimates must be divided by the flow.
     #[inline]
     pub(crate) fn draw(&self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        match &self.engine {
-            Engine::Arms { arms, .. } => {
-                let arm = arms.draw(rng)?;
-                Ok(Decision::of_arm(arm, arms.probability(arm)))
-            }
-            Engine::Dense(iterate) => {
-                let mut decision = iterate.decide(rng)?;
-                if !iterate.set.is_hull() {
-                    let flow = |&i: &usize| iterate.now.w[i];
-                    decision.divisors = Some(decision.components().iter().map(flow).collect());
-                }
-                Ok(decision)
-            }
+        if let Some(arms) = &self.arms {
+            let arm = arms.draw(rng)?;
+            return Ok(Decision::of_arm(arm, arms.probability(arm)));
         }
+        let mut decision = self.iterate.decide(rng)?;
+        if !self.iterate.set.is_hull() {
+            let flow = |&i: &usize| self.iterate.now.w[i];
+            decision.divisors = Some(decision.components().iter().map(flow).collect());
+        }
+        Ok(decision)
     }
 
     pub(crate) fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        match &self.engine {
-            Engine::Arms { arms, .. } => Some(arms.probabilities().into()),
-            Engine::Dense(iterate) => iterate.marginals().map(Cow::Borrowed),
+        match &self.arms {
+            Some(arms) => Some(arms.probabilities().into()),
+            None => self.iterate.marginals().map(Cow::Borrowed),
         }
     }
 
     pub(crate) fn guarantee(&self) -> Guarantee {
-        let regret = self.tuner.regret(self.tradeoff.radius());
+        let regret = self.tuner.regret(self.geometry.radius.unwrap_or(f64::MAX));
         Guarantee::proved(regret, Kind::InExpectation, self.theorem)
-            .map(|bound| Bound { comparator: self.comparator, ..bound })
+            .map(|bound| Bound { comparator: self.geometry.comparator, ..bound })
     }
 }
 
@@ -148,26 +183,34 @@ struct Learned {
     totals: Vec<f64>,
     /// On arms, the log weight that counts as 0.
     base: Option<f64>,
+    /// That of this stretch, if the components have changed.
+    prior: Option<Vec<f64>>,
 }
 
-impl<R: Separable, P: Project<R>> Save for EstimateDescent<R, P> {
+impl<R: Separable, P: Polytope + Project<R>> Save for EstimateDescent<R, P> {
     fn state(&self) -> Result<State, Error> {
-        let (totals, base) = match &self.engine {
-            Engine::Dense(iterate) => (iterate.totals.clone(), None),
-            Engine::Arms { arms, .. } => (arms.totals.clone(), Some(arms.base)),
-        };
-        State::of(&Learned { tuner: self.tuner.ledger(), totals, base })
+        State::of(&Learned {
+            tuner: self.tuner.ledger(),
+            totals: self.arms.as_ref().map_or(&self.iterate.totals, |arms| &arms.totals).clone(),
+            base: self.arms.as_ref().map(|arms| arms.base),
+            prior: self.carried.as_ref().map(|carried| carried.weights().to_vec()),
+        })
     }
 
+    /// It must have been restarted with the components that are closed.
     fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Learned { tuner, totals, base } = state.read()?;
+        let Learned { tuner, totals, base, prior } = state.read()?;
+        ensure("the prior", prior.is_some() == self.carried.is_some())?;
         self.tuner.load(tuner)?;
+        if let Some(prior) = prior {
+            self.start_from(prior, &self.iterate.closed.clone())?;
+        }
         let step = self.tuner.next_step();
-        ensure_non_negative("the totals", &totals, self.d)?;
+        ensure_non_negative("the totals", &totals, self.geometry.domain.d)?;
         ensure("the totals", (totals.iter().sum::<f64>() * step).is_finite())?;
-        match &mut self.engine {
-            Engine::Dense(iterate) => iterate.load(Position::Totals(totals), step),
-            Engine::Arms { arms, .. } => {
+        match &mut self.arms {
+            None => self.iterate.load(Position::Totals(totals), step),
+            Some(arms) => {
                 arms.totals = totals;
                 ensure("the base", base.is_some() && arms.rebuild(step, base))
             }

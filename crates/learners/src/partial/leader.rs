@@ -1,9 +1,9 @@
 use std::borrow::Cow;
 
-use polytopes::Polytope;
+use polytopes::{Face, Polytope};
 use rand::Rng;
 
-use super::{FeedbackLog, Observer, Report, Strategy};
+use super::{FeedbackLog, Movable, Move, Observer, Report, Strategy};
 use crate::forecast::{Follower, LowerConfidence, SeenMeans};
 use crate::leader::NO_GUARANTEE;
 use crate::options::Extra;
@@ -29,6 +29,7 @@ pub type SemiBanditLeader<P> = Observer<Greedy<P>>;
 #[derive(Clone, Debug)]
 pub struct Greedy<P> {
     polytope: P,
+    closed: Vec<usize>,
     follower: Follower,
     no_guarantee: Guarantee,
 }
@@ -40,7 +41,11 @@ impl<P: Polytope> SemiBanditLeader<P> {
         let log = FeedbackLog::new("semi-bandit leader", &polytope, &options)?;
         let follower = Follower::new(SeenMeans::new(log.domain.d));
         follower.concept(&polytope)?;
-        Self::with(Greedy { polytope, follower, no_guarantee: NO_GUARANTEE }, log, &options)
+        Self::with(
+            Greedy { polytope, closed: Vec::new(), follower, no_guarantee: NO_GUARANTEE },
+            log,
+            &options,
+        )
     }
 }
 
@@ -69,7 +74,21 @@ pub fn comb_ucb<P: Polytope>(polytope: P, options: Options) -> Result<SemiBandit
     let follower = Follower::new(LowerConfidence::new(log.domain.d, log.range.width()));
     let no_guarantee =
         Guarantee::Unproved("CombUCB1 has a bound only for losses of one fixed distribution");
-    Observer::with(Greedy { polytope, follower, no_guarantee }, log, &options)
+    Observer::with(Greedy { polytope, closed: Vec::new(), follower, no_guarantee }, log, &options)
+}
+
+impl<P: Polytope> Greedy<P> {
+    fn concept(&self) -> Result<&[usize], Error> {
+        self.follower.concept(&Face { polytope: &self.polytope, barred: &self.closed })
+    }
+}
+
+impl<P: Polytope> Movable<P> for Greedy<P> {
+    fn moved(&self, polytope: P, to: &Move<'_>) -> Result<Self, Error> {
+        to.log.domain.declared_above_zero()?;
+        let follower = self.follower.remap(&polytope, to.old)?;
+        Ok(Self { polytope, closed: to.closed.to_vec(), follower, no_guarantee: self.no_guarantee })
+    }
 }
 
 impl<P: Polytope> Strategy for Greedy<P> {
@@ -78,12 +97,12 @@ impl<P: Polytope> Strategy for Greedy<P> {
     }
 
     fn draw(&mut self, _: &mut dyn Rng) -> Result<Decision, Error> {
-        Ok(Decision::certain(self.follower.concept(&self.polytope)?))
+        Ok(Decision::certain(self.concept()?))
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
         let mut marginals = vec![0.0; self.polytope.dimension()];
-        for &i in self.follower.concept(&self.polytope).ok()? {
+        for &i in self.concept().ok()? {
             marginals[i] = 1.0;
         }
         Some(marginals.into())
@@ -92,6 +111,16 @@ impl<P: Polytope> Strategy for Greedy<P> {
     fn learn(&mut self, report: &Report<'_>) -> Result<(), Error> {
         self.follower.observe(report.known(0.0).seen());
         Ok(())
+    }
+
+    fn restart(&mut self, closed: &[usize]) -> Result<(), Error> {
+        self.closed = closed.to_vec();
+        self.follower.forget_concept();
+        Ok(())
+    }
+
+    fn learn_crossed(&mut self, report: &Report<'_>) -> Result<(), Error> {
+        self.learn(report)
     }
 
     fn guarantee(&self, _: u64) -> Guarantee {

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use super::Outcome;
 use super::estimator::check_seen;
 use super::undeclared::{self, FailureStreaks};
+use crate::change::Renumbering;
 use crate::domain::LossRange;
 use crate::save::{Identity, ensure, ensure_counts};
 use crate::{Bound, Decision, Error, Guarantee, Kind, LossDomain, Options};
 
 #[derive(Clone, Debug)]
 pub(crate) struct FeedbackLog {
-    pub(super) identity: Identity,
-    mark: u64,
+    pub(crate) identity: Identity,
+    pub(super) mark: u64,
     pub(crate) domain: LossDomain,
     /// The declared range. Without one it starts as just 0, and widens with the losses.
     pub(super) range: LossRange,
@@ -26,7 +27,7 @@ pub(crate) struct FeedbackLog {
     pub(super) streaks: FailureStreaks,
 }
 
-/// What has become of the decisions.
+/// What has become of the decisions of this stretch.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Counts {
     /// Those that have had their feedback, and those that have not.
@@ -47,6 +48,9 @@ pub(super) struct Counts {
     unknown: u64,
     #[serde(default)]
     withdrawn: u64,
+    /// The known and switching costs of the open ones.
+    #[serde(default)]
+    open_costs: f64,
 }
 
 /// How a learner's theorem fares when feedback comes late.
@@ -124,6 +128,32 @@ impl FeedbackLog {
         })
     }
 
+    /// The log of a new stretch, on another `polytope`.
+    pub(super) fn remapped(
+        &self,
+        polytope: &impl Polytope,
+        renumbering: &Renumbering,
+    ) -> Result<Self, Error> {
+        let domain = self.domain.on(polytope);
+        if domain.has_cycles && self.range.low < 0.0 {
+            return Err(Error::Cycles(
+                "a learner of negative losses cannot move to a graph with cycles",
+            ));
+        }
+        let identity = self.identity.on(polytope.fingerprint()?);
+        let given_range = domain.range.unwrap_or(LossRange { low: 0.0, high: 0.0 });
+        Ok(Self {
+            mark: identity.mark(),
+            identity,
+            domain,
+            range: self.range,
+            shift: domain.shift(given_range),
+            scale: domain.scale(given_range),
+            counts: Counts::default(),
+            streaks: self.streaks.remapped(renumbering),
+        })
+    }
+
     /// The least loss, after the shift.
     pub(crate) fn least_loss(&self) -> f64 {
         self.range.low - self.shift
@@ -147,16 +177,30 @@ impl FeedbackLog {
         decision.round = self.counts.settled;
         self.counts.open += 1;
         self.counts.fresh += 1;
+        if let Some(terms) = &decision.terms {
+            self.counts.open_costs += terms.cost_of(decision.components());
+        }
         decision
     }
 
     /// Counts a checked decision as never drawn.
     pub(super) fn withdraw(&mut self, decision: &Decision) {
         let is_late = self.is_late(decision);
+        self.release(decision);
         let counts = &mut self.counts;
         counts.withdrawn += 1;
-        counts.open = counts.open.saturating_sub(1);
         counts.fresh = counts.fresh.saturating_sub(u64::from(!is_late)).min(counts.open);
+    }
+
+    /// Counts a decision as open no more.
+    #[inline]
+    fn release(&mut self, decision: &Decision) {
+        let counts = &mut self.counts;
+        counts.open = counts.open.saturating_sub(1);
+        if let Some(terms) = &decision.terms {
+            let left = counts.open_costs - terms.cost_of(decision.components());
+            counts.open_costs = if counts.open > 0 { left.max(0.0) } else { 0.0 };
+        }
     }
 
     #[inline]
@@ -266,7 +310,7 @@ impl FeedbackLog {
         self.counts.unknown += reading.unknown;
         self.range = reading.range;
         self.counts.settled += 1;
-        self.counts.open = self.counts.open.saturating_sub(1);
+        self.release(decision);
         self.counts.fresh = 0;
     }
 
@@ -278,12 +322,13 @@ impl FeedbackLog {
     /// Completes a `bound` on the known losses of the settled decisions, to which each open decision adds
     /// `per_open` at most.
     pub(super) fn complete(&self, bound: Bound, per_open: f64) -> Guarantee {
-        let Counts { open, clamped, failed, unknown, withdrawn, .. } = self.counts;
+        let Counts { open, clamped, failed, unknown, withdrawn, open_costs, .. } = self.counts;
         // Only a bound that is certain does without the probabilities of the draws.
         let withdrawn = if bound.kind == Kind::Realized { 0 } else { withdrawn };
-        let bound = Bound { withdrawn, ..bound };
+        let bound = Bound { withdrawn, switching_cost: self.identity.switching_cost, ..bound };
         if let Some(range) = self.domain.range {
-            let regret = bound.regret + open as f64 * per_open + unknown as f64 * range.width();
+            let of_open = open as f64 * per_open + open_costs;
+            let regret = bound.regret + of_open + unknown as f64 * range.width();
             let at_worst = bound.at_worst + open;
             return Guarantee::Proved(Bound { regret, clamped, at_worst, unknown, ..bound });
         }
@@ -334,13 +379,24 @@ impl FeedbackLog {
     }
 
     pub(super) fn load(&mut self, counts: Counts) -> Result<(), Error> {
-        let Counts { settled, open, fresh, late, blurred, clamped, failed, unknown, withdrawn } =
-            counts;
+        let Counts {
+            settled,
+            open,
+            fresh,
+            late,
+            blurred,
+            clamped,
+            failed,
+            unknown,
+            withdrawn,
+            open_costs,
+        } = counts;
         ensure_counts(
             "the decisions' counts",
             &[settled, open, clamped, failed, unknown, withdrawn],
         )?;
         ensure("the decisions' counts", fresh <= open && late <= settled && blurred <= settled)?;
+        ensure("the open decisions' costs", open_costs >= 0.0)?;
         self.counts = counts;
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Learning from the chosen components' losses alone, or from their total.
 
 mod arms;
+mod change;
 mod descent;
 mod estimate_descent;
 mod estimated;
@@ -18,6 +19,7 @@ mod seen;
 mod thompson;
 mod undeclared;
 
+pub(crate) use self::change::{Movable, Move};
 pub use self::descent::{SemiBanditDescent, exp3, exp3_ix, tsallis};
 use self::estimate_descent::EstimateDescent;
 pub use self::estimated::Estimated;

@@ -67,13 +67,41 @@ impl SeenTotals {
         }
     }
 
+    /// Adds the known and switching costs of a decision. The known ones are seen on every component.
+    #[inline]
+    pub(super) fn record_costs(&mut self, decision: &Decision) {
+        if let Some(terms) = &decision.terms {
+            self.sums.own_loss += terms.cost_of(decision.components());
+            terms.known.add_to(&mut self.sums.totals, 1.0);
+        }
+    }
+
+    /// No sums yet, for `d` components.
+    pub(super) fn emptied(&self, d: usize) -> Result<Self, Error> {
+        Self::new(d, self.confidence)
+    }
+
     /// Counts a decision that was settled without its components' losses.
     pub(super) fn record_unseen(&mut self) {
         self.sums.unseen += 1;
     }
 
     pub(super) fn guarantee(&self, log: &FeedbackLog, polytope: &dyn Polytope) -> Guarantee {
-        let floors = self.floors(log);
+        self.guarantee_at(self.confidence, log, polytope)
+    }
+
+    /// The bound that is certain. The chances of many stretches' bounds to fail would add up.
+    pub(super) fn sure_guarantee(&self, log: &FeedbackLog, polytope: &dyn Polytope) -> Guarantee {
+        self.guarantee_at(None, log, polytope)
+    }
+
+    fn guarantee_at(
+        &self,
+        confidence: Option<f64>,
+        log: &FeedbackLog,
+        polytope: &dyn Polytope,
+    ) -> Guarantee {
+        let floors = self.floors(confidence, log);
         let Ok(best) = checked_argmin(polytope, &floors) else {
             return Guarantee::Unproved("the oracle failed");
         };
@@ -81,16 +109,16 @@ impl SeenTotals {
         let worst_loss = log.domain.most() * (log.range.high - log.shift).max(0.0);
         let own_loss = self.sums.own_loss + self.sums.unseen as f64 * worst_loss;
         let regret = (own_loss - concept_loss(&best, &floors, 0.0)).max(0.0);
-        let kind = self.confidence.map_or(Kind::Realized, Kind::WithProbability);
+        let kind = confidence.map_or(Kind::Realized, Kind::WithProbability);
         let bound =
             Bound { at_worst: self.sums.unseen, ..Bound::new(regret, kind, "what was seen") };
         log.complete(bound, log.worst_regret())
     }
 
     /// For each component, a number that its total shifted loss is not below.
-    fn floors(&self, log: &FeedbackLog) -> Vec<f64> {
+    fn floors(&self, confidence: Option<f64>, log: &FeedbackLog) -> Vec<f64> {
         let mut floors = self.sums.totals.clone();
-        if let Some(level) = self.confidence {
+        if let Some(level) = confidence {
             let surprise = ((floors.len() * RATES.len()) as f64 / (1.0 - level)).ln();
             for (floor, evidence) in floors.iter_mut().zip(&self.sums.evidence) {
                 for (evidence, rate) in evidence.iter().zip(RATES) {

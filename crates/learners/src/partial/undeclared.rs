@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::Outcome;
+use crate::change::Renumbering;
 use crate::domain::LossRange;
 use crate::save::ensure;
 use crate::{Error, LossDomain};
@@ -54,6 +55,12 @@ impl FailureStreaks {
         let first = if range.width() > 0.0 { range.high + range.width() } else { 1.0 };
         let streak = self.0.get(&component).copied().unwrap_or(0);
         first * 2f64.powi(streak.into()).min(domain.most().max(1.0))
+    }
+
+    pub(super) fn remapped(&self, renumbering: &Renumbering) -> Self {
+        Self(
+            self.0.iter().filter_map(|(&i, &streak)| Some((renumbering.get(i)?, streak))).collect(),
+        )
     }
 
     /// Notes the `outcomes` of these `components`. None at all means that each had a loss.

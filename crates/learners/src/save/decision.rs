@@ -1,7 +1,7 @@
 //! How a [`Decision`] is written and read.
 //!
-//! Format 2 has the six fields of format 1, and then `draw`. A binary format names no fields and
-//! cannot tell where a record ends, so a bit above the mark says that the seventh follows.
+//! Format 2 has the six fields of format 1, and then `draw` and `terms`. A binary format names no fields and
+//! cannot tell where a record ends, so a bit above the mark says that those follow.
 
 use std::fmt;
 
@@ -11,11 +11,12 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::Decision;
+use crate::change::Terms;
 use crate::decision::{Draw, Few};
 
 const HAS_DRAW: u64 = 1 << 52;
 const FIELDS: &[&str] =
-    &["components", "probabilities", "mark", "round", "divisors", "notes", "draw"];
+    &["components", "probabilities", "mark", "round", "divisors", "notes", "draw", "terms"];
 
 #[derive(Deserialize)]
 struct Written {
@@ -27,13 +28,15 @@ struct Written {
     /// Empty since format 2.
     notes: Vec<f64>,
     draw: Option<Box<Draw>>,
+    terms: Option<Box<Terms>>,
 }
 
 impl From<Written> for Decision {
     fn from(written: Written) -> Self {
-        let Written { components, probabilities, mark, round, divisors, notes, draw } = written;
+        let Written { components, probabilities, mark, round, divisors, notes, draw, terms } =
+            written;
         let draw = if notes.is_empty() { draw } else { Some(Box::new(Draw::Format1(notes))) };
-        Self { components, probabilities, mark: mark & !HAS_DRAW, round, divisors, draw }
+        Self { components, probabilities, mark: mark & !HAS_DRAW, round, divisors, draw, terms }
     }
 }
 
@@ -47,6 +50,7 @@ impl Serialize for Decision {
         record.serialize_field("divisors", &self.divisors)?;
         record.serialize_field("notes", &Vec::<f64>::new())?;
         record.serialize_field("draw", &self.draw)?;
+        record.serialize_field("terms", &self.terms)?;
         record.end()
     }
 }
@@ -79,9 +83,11 @@ impl<'de> Visitor<'de> for EitherFormat {
             divisors: next(&mut fields)?,
             notes: next(&mut fields)?,
             draw: None,
+            terms: None,
         };
         if written.mark & HAS_DRAW != 0 {
             written.draw = next(&mut fields)?;
+            written.terms = next(&mut fields)?;
         }
         Ok(written)
     }

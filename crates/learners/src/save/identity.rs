@@ -22,6 +22,7 @@ pub(crate) struct Identity {
     pub(super) clamp: bool,
     pub(super) tracking: Option<u64>,
     pub(super) confidence: Option<f64>,
+    pub(crate) switching_cost: f64,
 }
 
 /// What a learner has learned, under its identity.
@@ -47,6 +48,7 @@ impl Identity {
             clamp: options.clamp,
             tracking: options.tracking,
             confidence: options.confidence,
+            switching_cost: options.switching_cost,
         }
     }
 
@@ -55,9 +57,38 @@ impl Identity {
         Self { learner: learner.into(), ..Self::default() }
     }
 
+    /// The options of a learner that is remapped from this one. A prior has been taken in by then.
+    pub(crate) fn options(&self) -> Options {
+        let Self {
+            step, form, range, objective, clamp, tracking, confidence, switching_cost, ..
+        } = *self;
+        let per_component = Options::default();
+        Options {
+            step,
+            form,
+            range,
+            objective,
+            clamp,
+            tracking,
+            confidence,
+            switching_cost,
+            ..per_component
+        }
+    }
+
+    /// The same learner after a remap to this `structure`.
+    pub(crate) fn on(&self, structure: u64) -> Self {
+        Self { structure, prior: None, ..self.clone() }
+    }
+
     /// What marks a decision as this learner's.
     pub(crate) fn mark(&self) -> u64 {
         Self::mark_of(&self.learner, self.structure)
+    }
+
+    /// The same when it was on another `structure`.
+    pub(crate) fn mark_on(&self, structure: u64) -> u64 {
+        Self::mark_of(&self.learner, structure)
     }
 
     /// A mark has 52 bits, which any JSON reader keeps.
@@ -83,6 +114,7 @@ impl Identity {
         LoadError::unless_same("clamping", &saved.clamp, &self.clamp)?;
         LoadError::unless_same("tracking", &saved.tracking, &self.tracking)?;
         LoadError::unless_same("confidence", &saved.confidence, &self.confidence)?;
+        LoadError::unless_same("switching cost", &saved.switching_cost, &self.switching_cost)?;
         learned.read()
     }
 }

@@ -2,6 +2,7 @@
 #![cfg(feature = "default")]
 
 mod auto;
+mod changes;
 mod descent;
 mod estimators;
 mod false_guarantees;

@@ -14,6 +14,7 @@ use self::hessian::Hessian;
 use self::matching::Matching;
 use self::pairs::Pairs;
 use self::scaling::Scaling;
+use crate::face::{open_costs, set_all};
 use crate::fingerprint::of_indices;
 use crate::newton::{self, Problem, Rows};
 use crate::offset::without_offset;
@@ -143,6 +144,14 @@ impl Polytope for Assignments {
         check_summable(cost, self.dimension())?;
         let cost = without_offset(self.size(), cost, &self.unusable);
         Ok(Matching::cheapest(&self.pairs, &cost).ok_or(UNFILLED)?.chosen)
+    }
+
+    fn argmin_without(&self, cost: &[f64], barred: &[usize]) -> Result<Vec<usize>, Error> {
+        let cost = open_costs(cost, barred, self.dimension())?;
+        check_summable(&cost, self.dimension())?;
+        let mut cost = without_offset(self.size(), &cost, &self.unusable).into_owned();
+        set_all(&mut cost, barred, f64::INFINITY);
+        Ok(Matching::cheapest(&self.pairs, &cost).ok_or(Error::Barred)?.chosen)
     }
 
     fn fingerprint(&self) -> Result<u64, Error> {

@@ -2,10 +2,13 @@
 
 mod corral;
 
+use std::borrow::Cow;
+
 use bregman::Euclidean;
 use bregman::vector::Summary;
 
 use self::corral::Corral;
+use crate::face::{Face, set_all};
 use crate::polytope::forward_polytope;
 use crate::project::check_arguments;
 use crate::{Convergence, Error, Membership, Polytope, Project, Size, Workspace, checked_argmin};
@@ -125,14 +128,25 @@ impl<P: Polytope> Project<Euclidean> for ByOracle<P> {
         w: &mut [f64],
         workspace: &mut Workspace,
     ) -> Result<Convergence, Error> {
-        check_target(theta, check_arguments(theta, w, self.dimension())?)?;
+        let summary = check_arguments(theta, w, self.dimension())?;
+        let mut barred = Vec::new();
+        let mut target = Cow::Borrowed(&*theta);
+        if summary.low == f64::NEG_INFINITY {
+            barred.extend((0..theta.len()).filter(|&i| theta[i] == f64::NEG_INFINITY));
+            set_all(target.to_mut(), &barred, 0.0);
+        }
+        check_target(&target, Summary::of(&target))?;
+
+        let face = Face { polytope: self, barred: &barred };
+        let fingerprint = face.fingerprint()?;
         let (owner, corral) = workspace.state::<(u64, Corral)>();
-        if std::mem::replace(owner, self.fingerprint) != self.fingerprint {
+        if std::mem::replace(owner, fingerprint) != fingerprint {
             *corral = Corral::default();
         }
-        let convergence = corral.approach(self, theta)?;
+        let convergence = corral.approach(&face, &target)?;
         w.copy_from_slice(&corral.point(w.len()));
         theta.copy_from_slice(w);
+        set_all(theta, &barred, f64::NEG_INFINITY);
         Ok(convergence)
     }
 }

@@ -16,6 +16,7 @@ pub use network::{Link, Network};
 use shortest::ShortestPaths;
 pub use visit::{Leaving, NetworkEdge};
 
+use crate::face::{open_costs, set_all};
 use crate::fingerprint::of_indices;
 use crate::graph::edge_list;
 use crate::newton::{self, Problem, Rows, SparseRows};
@@ -132,6 +133,15 @@ impl Paths {
     pub fn network(&self) -> &Network {
         &self.network
     }
+
+    /// Checks the oracle's costs, and finds what can be taken off them all.
+    fn checked_offset(&self, cost: &[f64]) -> Result<f64, Error> {
+        if check_summable(cost, self.d)?.low < 0.0 && !self.is_hull() {
+            let component = cost.iter().take_while(|&&cost| cost >= 0.0).count();
+            return Err(Error::NegativeOnCycles { component, value: cost[component] });
+        }
+        Ok(common_offset(self.size, cost, &self.unusable))
+    }
 }
 
 /// The index of the source or the target. Some graphs panic if asked for that of a foreign node.
@@ -165,12 +175,16 @@ impl Polytope for Paths {
 
     /// The edges come in travel order.
     fn argmin(&self, cost: &[f64]) -> Result<Vec<usize>, Error> {
-        if check_summable(cost, self.d)?.low < 0.0 && !self.is_hull() {
-            let component = cost.iter().take_while(|&&cost| cost >= 0.0).count();
-            return Err(Error::NegativeOnCycles { component, value: cost[component] });
-        }
-        let offset = common_offset(self.size, cost, &self.unusable);
+        let offset = self.checked_offset(cost)?;
         Ok(ShortestPaths::to_target(&self.network, |edge| cost[edge] - offset).route())
+    }
+
+    fn argmin_without(&self, cost: &[f64], barred: &[usize]) -> Result<Vec<usize>, Error> {
+        let mut cost = open_costs(cost, barred, self.d)?;
+        let offset = self.checked_offset(&cost)?;
+        set_all(&mut cost, barred, f64::INFINITY);
+        let paths = ShortestPaths::to_target(&self.network, |edge| cost[edge] - offset);
+        paths.distance[0].is_finite().then(|| paths.route()).ok_or(Error::Barred)
     }
 
     fn is_hull(&self) -> bool {

@@ -46,6 +46,8 @@ def compare(
     feedback: str = "full",
     loss_range: tuple[float, float] | None = None,
     clamp: bool = False,
+    delay: int = 0,
+    switching_cost: float = 0.0,
     points: int = 1000,
     threads: int | None = None,
     executor: Executor | None = None,
@@ -67,6 +69,9 @@ def compare(
         feedback: What the learners are shown: "full", "semi" or "bandit".
         loss_range: The (low, high) of a loss, for the learners given by name.
         clamp: Whether those learners see a loss outside that range as its nearer end.
+        delay: For how many more decisions each round's feedback is held back.
+        switching_cost: What each component costs that enters a learner's concept. Every learner
+            is charged, and "auto" given by name takes it into account.
         points: At how many evenly spaced rounds to record, at most. The last is always one.
         threads: How many threads play. The default is all cores, or 1 in each task of an executor.
         executor: Where to play instead of in this process.
@@ -90,6 +95,8 @@ def compare(
             raise ValueError("these losses have means of their own, so leave out means=")
         means = losses.means
         losses = partial(losses.draw, rounds)
+    if not 0 <= switching_cost <= 1e250:
+        raise ValueError(f"switching_cost is {switching_cost}, but must be finite and at least 0")
     points = min(rounds, _positive("points", points))
     checkpoints = [rounds * point // points for point in range(1, points + 1)]
     entrants = _labeled(learners)
@@ -108,6 +115,8 @@ def compare(
         feedback=feedback,
         loss_range=loss_range,
         clamp=clamp,
+        delay=delay,
+        switching_cost=switching_cost,
         threads=threads,
     )
     if callable(losses):

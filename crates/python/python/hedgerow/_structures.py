@@ -62,10 +62,18 @@ class MSet(Structure):
 
 
 class Assignments(Structure):
-    """A different one of `n` items for each of `k` slots. Component slot * n + item is a pair."""
+    """A different one of `n` items for each of `k` slots. Component slot * n + item is a pair.
 
-    def __new__(cls, k: int, n: int) -> Assignments:
-        return cls._wrap(_hedgerow.assignments(k, n), k, n)
+    With `pairs`, only those (slot, item) pairs are allowed, and component i is the i-th of them.
+    """
+
+    def __new__(
+        cls, k: int, n: int, pairs: Iterable[tuple[int, int]] | None = None
+    ) -> Assignments:
+        if pairs is None:
+            return cls._wrap(_hedgerow.assignments(k, n, None), k, n)
+        allowed = tuple((slot, item) for slot, item in pairs)
+        return cls._wrap(_hedgerow.assignments(k, n, allowed), k, n, allowed)
 
 
 class _OnGraph(Structure):

@@ -1,25 +1,31 @@
 //! `auto` under full information: the pilot, the watch and the guard together.
 
+mod change;
+mod costs;
+mod guard;
+mod round;
 mod saving;
 
 use std::borrow::Cow;
 
 use bregman::{Entropy, Euclidean, Separable};
 use decompose::Decompose;
-use polytopes::{Project, checked_argmin};
+use polytopes::{Polytope, Project, checked_argmin};
 use rand::{Rng, RngExt};
 
-use super::pilot::{Pilot, PilotRound};
-use super::watch::{Duel, Score, Watch};
+use self::costs::ExtraCosts;
+use self::guard::Guard;
+use self::round::StagedRound;
+use super::pilot::Pilot;
+use super::watch::{Duel, Watch};
 use crate::backlog::{Backlog, PlainUpdate};
+use crate::change::{EarlierBounds, KnownCosts, Stretches};
 use crate::options::Extra;
 use crate::save::Identity;
-use crate::snapshot::shifted_dot;
 use crate::{Bound, Comparator, Decision, Error, Forecaster, FullInformation, Guarantee, Kind};
-use crate::{Learner, LossDomain, MirrorDescent, Options, Part, Snapshot, Staged};
+use crate::{Learner, LossDomain, MirrorDescent, Options, Snapshot, Staged};
 use crate::{Status, Step, component_hedge, gradient_descent};
 
-type Guard<R, P> = Box<MirrorDescent<R, P>>;
 type GuardBuilder<R, P> = fn(P, Options) -> Result<MirrorDescent<R, P>, Error>;
 
 /// The learner to start with under full information. It has nothing to tune, does about as well as
@@ -53,23 +59,19 @@ pub struct Auto<P, R = Entropy> {
     pilot: Pilot,
     watch: Watch,
     /// It exists just while the watch says that it is awake.
-    guard: Option<Guard<R, P>>,
+    guard: Option<Box<Guard<R, P>>>,
     build_guard: GuardBuilder<R, P>,
     guard_options: Options,
     backlog: Backlog,
     /// The bound on the rounds that were played in format 1, whose regret is not known.
     earlier_bound: Option<f64>,
+    stretches: Stretches,
+    earlier: EarlierBounds,
+    /// The regret of the stretches that have ended, if it is known.
+    earlier_regret: Option<f64>,
+    costs: ExtraCosts,
     staged: Option<StagedRound<R, P>>,
     staged_losses: Vec<f64>,
-}
-
-#[derive(Clone, Debug)]
-struct StagedRound<R, P> {
-    pilot: PilotRound,
-    watch: Watch,
-    /// Whether the guard has staged this round too.
-    guard_learns: bool,
-    new_guard: Option<Guard<R, P>>,
 }
 
 impl<P: Decompose + Project<Entropy> + Clone> Auto<P> {
@@ -78,8 +80,8 @@ impl<P: Decompose + Project<Entropy> + Clone> Auto<P> {
         Self::with_options(polytope, Options::default())
     }
 
-    /// With a range to enforce, a prior for the first round and the guard, or the guard's step. A guard
-    /// that tracks never sleeps.
+    /// With a range to enforce, a prior for the first round and the guard, the guard's step, or a
+    /// [switching cost](Options::switching_cost). A guard that tracks never sleeps.
     pub fn with_options(polytope: P, options: Options) -> Result<Self, Error> {
         Self::guarded_by(component_hedge, polytope, options)
     }
@@ -98,7 +100,17 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
         polytope: P,
         options: Options,
     ) -> Result<Self, Error> {
-        options.allow_only(&[Extra::Step, Extra::ActiveForm, Extra::Prior, Extra::Tracking])?;
+        options.allow_only(&[
+            Extra::Step,
+            Extra::ActiveForm,
+            Extra::Prior,
+            Extra::Tracking,
+            Extra::SwitchingCost,
+        ])?;
+        let switching_cost = options.switching_cost;
+        if switching_cost > 0.0 && options.tracking.is_some() {
+            return Err(Error::Unsupported("tracking and a switching cost do not go together"));
+        }
         let domain = LossDomain::of(&polytope).with(&options)?;
 
         // What the guard may refuse must be tried now, not when it wakes.
@@ -107,8 +119,9 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
             && options.form.is_none()
             && options.prior.is_none()
             && options.tracking.is_none();
-        let guard = (!is_plain).then(|| build_guard(polytope.clone(), options.clone()));
-        let guard = guard.transpose()?.map(Box::new);
+        let guard_options = options.clone().switching_cost(0.0);
+        let guard = (!is_plain).then(|| build_guard(polytope.clone(), guard_options.clone()));
+        let guard = guard.transpose()?;
         if let Some(Guarantee::Proved(bound)) = guard.as_ref().map(|guard| guard.guarantee())
             && bound.comparator == Comparator::WithinPrior
         {
@@ -119,26 +132,35 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
 
         let start = match &guard {
             Some(guard) if options.prior.is_some() => guard.snapshot()?,
-            // The order of the components should not decide the first round.
-            _ if polytope.is_symmetric() => Snapshot::Uniform(domain.most() / domain.d as f64),
-            _ => Snapshot::Concept(checked_argmin(&polytope, &vec![1.0; domain.d])?),
+            _ => default_start(&polytope)?,
         };
+        let mut pilot = Pilot::new(domain.d, start)?;
+        if switching_cost > 0.0 {
+            pilot.add_longer_memories(domain.d)?;
+        }
         let watch = match options.tracking {
             Some(_) => Watch::sleepless(),
-            None => Watch::new(bounds::adaptive::nats(domain.d, domain.size)),
+            None => new_watch(domain, switching_cost),
         };
-        let formless = Options { form: None, ..options.clone() };
         Ok(Self {
-            identity: Identity::new("auto", polytope.fingerprint()?, &formless),
-            pilot: Pilot::new(domain.d, start)?,
-            guard: guard.filter(|_| watch.is_awake()),
+            identity: Identity::new(
+                "auto",
+                polytope.fingerprint()?,
+                &Options { form: None, ..options },
+            ),
+            pilot,
+            guard: guard.filter(|_| watch.is_awake()).map(|descent| Guard::new(descent, &watch)),
             polytope,
             domain,
             watch,
             build_guard,
-            guard_options: options,
+            guard_options,
             backlog: Backlog::default(),
             earlier_bound: None,
+            stretches: Stretches::default(),
+            earlier: EarlierBounds::default(),
+            earlier_regret: Some(0.0),
+            costs: ExtraCosts::new(switching_cost),
             staged: None,
             staged_losses: Vec::new(),
         })
@@ -158,7 +180,9 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     /// Each member's name and its chance of making the next decision, the guard's first.
     pub fn shares(&self) -> Vec<(String, f64)> {
         let mut shares = vec![("guard".into(), self.watch.guard_share())];
-        for (name, share) in self.pilot.names().into_iter().zip(self.pilot.shares()) {
+        for (name, share) in
+            self.pilot.names().into_iter().zip(self.costs.chances(self.pilot.shares()))
+        {
             shares.push((name, self.watch.pilot_share() * share));
         }
         shares
@@ -169,93 +193,94 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
         self.watch.is_awake()
     }
 
-    /// The exact expected regret so far against the best fixed concept. It is not known after updates
-    /// that may have been late, or in a state that began in format 1.
+    /// The exact expected regret so far, against the comparator of its guarantee. With a switching cost it
+    /// is that of the concepts drawn. It is not known after updates that may have been late, once a
+    /// decision was open across a change of the components, or in a state that began in format 1.
     pub fn regret(&self) -> Option<f64> {
-        let is_known = self.earlier_bound.is_none() && !self.backlog.looks_late();
-        is_known.then_some(self.watch.regret())
+        Some(self.regret_if_on_time()?)
+            .filter(|_| !self.backlog.looks_late() && !self.costs.is_muddled())
     }
 
-    fn new_guard(&self) -> Result<Guard<R, P>, Error> {
-        Ok(Box::new((self.build_guard)(self.polytope.clone(), self.guard_options.clone())?))
+    fn regret_if_on_time(&self) -> Option<f64> {
+        Some(self.earlier_regret? + self.watch.regret()).filter(|_| self.earlier_bound.is_none())
     }
 
-    fn stage_round(
-        &mut self,
-        losses: &[f64],
-        drawn: Option<&Snapshot>,
-    ) -> Result<StagedRound<R, P>, Error> {
-        let summary = self.domain.check(losses)?;
-        let offset = self.domain.offset(summary);
-        drawn.map_or(Ok(()), |drawn| drawn.check(self.domain.d))?;
-        // A snapshot has the pilot, and then the guard if that was awake.
-        let (drawn_pilot, drawn_duel) = match drawn {
-            Some(Snapshot::Mixture(parts)) => match &parts[..] {
-                [pilot] => (Some(&pilot.snapshot), None),
-                [pilot, guard] => (Some(&pilot.snapshot), Some((pilot.share, guard))),
-                _ => return Err(Error::ForeignDecision),
-            },
-            whole => (whole, None),
+    /// A guard for the time from now on, by this `watch`.
+    fn new_guard(&self, watch: &Watch) -> Result<Box<Guard<R, P>>, Error> {
+        let mut descent = (self.build_guard)(self.polytope.clone(), self.guard_options.clone())?;
+        descent.set_closed(self.stretches.closed())?;
+        Ok(Guard::new(descent, watch))
+    }
+
+    fn stretch_guarantee(&self) -> Guarantee {
+        let switching_cost = self.costs.switching;
+        let of_guard = match &self.guard {
+            _ if switching_cost > 0.0 => Guarantee::proved(0.0, Kind::Realized, ""),
+            Some(guard) => guard.descent.guarantee(),
+            None => Guarantee::proved(0.0, Kind::EverySequence, ""),
         };
-        let pilot = self.pilot.stage(&self.polytope, losses, summary, offset, drawn_pilot)?;
-
-        let mut score =
-            Score { excess: pilot.excess, rise_of_best: pilot.rise_of_best, duel: None };
-        let duel_with = |loss: f64| Duel { guard: loss - pilot.least_loss, pilot: pilot.excess };
-        if let Some((pilot_share, guard)) = drawn_duel {
-            let duel = duel_with(guard.snapshot.loss(losses, offset));
-            score.excess = guard.share * duel.guard + pilot_share * duel.pilot;
-            score.duel = Some(duel);
-        } else if let (None, Some(guard)) = (drawn, &self.guard) {
-            let marginals = guard.marginals().ok_or(Error::NoProbabilities)?;
-            let duel = duel_with(shifted_dot(&marginals, losses, offset));
-            score.excess = self.watch.mean(duel);
-            score.duel = Some(duel);
-        }
-
-        let watch = self.watch.after(score)?;
-        let mut round = StagedRound { pilot, watch, guard_learns: false, new_guard: None };
-        match &mut self.guard {
-            None if round.watch.is_awake() => round.new_guard = Some(self.new_guard()?),
-            Some(guard) if round.watch.is_awake() && score.duel.is_some() => {
-                guard.stage(losses, drawn_duel.map(|(_, part)| &part.snapshot))?;
-                round.guard_learns = true;
-            }
-            _ => {}
-        }
-        Ok(round)
+        of_guard.map(|bound| Bound {
+            regret: self.earlier_bound.unwrap_or(0.0) + self.watch.bound(bound.regret),
+            theorem: "watch and guard",
+            switching_cost,
+            ..bound
+        })
     }
 
-    fn commit_round(&mut self, round: StagedRound<R, P>, losses: &[f64]) {
-        match &mut self.guard {
-            Some(guard) if round.guard_learns => guard.commit(),
-            Some(_) if round.watch.is_awake() => {}
-            _ => self.guard = round.new_guard,
-        }
-        self.watch = round.watch;
-        self.pilot.commit(round.pilot, losses);
-    }
-}
-
-impl<P: Decompose + Project<R> + Clone, R: Separable> Learner for Auto<P, R> {
-    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+    /// A draw without known or switching costs, in time that does not grow with d while the guard sleeps.
+    fn draw_plainly(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let open = self.stretches.face(&self.polytope);
         let guard_share = self.watch.guard_share();
         let chosen = match &mut self.guard {
-            Some(guard) if rng.random::<f64>() < guard_share => {
-                Decision::taken_over(guard, rng)?.components().to_vec()
-            }
-            _ => self.pilot.draw(&self.polytope, rng)?,
+            Some(guard) if rng.random::<f64>() < guard_share => guard.draw(rng)?,
+            _ => self.pilot.draw(&open, rng)?,
         };
-        let mut probabilities = self.pilot.probabilities(&self.polytope, &chosen)?;
+        let mut probabilities = self.pilot.probabilities(&open, &chosen)?;
         if let Some(guard) = &self.guard {
-            let marginals = guard.marginals().ok_or(Error::NoProbabilities)?;
+            let marginals = guard.descent.marginals().ok_or(Error::NoProbabilities)?;
             for (probability, &i) in probabilities.iter_mut().zip(&chosen) {
                 *probability = self.watch.mean(Duel { guard: marginals[i], pilot: *probability });
             }
         }
-        let decision = Decision::drawn(chosen, probabilities)?;
+        let mut decision = Decision::drawn(chosen, probabilities)?;
+        self.stretches.stamp(&mut decision);
         self.backlog.record_draws(1);
         Ok(decision)
+    }
+}
+
+/// What the pilot plays while it has seen nothing. The order of the components should not decide that.
+fn default_start(polytope: &impl Polytope) -> Result<Snapshot, Error> {
+    let d = polytope.dimension();
+    if polytope.is_symmetric() {
+        return Ok(Snapshot::Uniform(polytope.size().most() as f64 / d as f64));
+    }
+    Ok(Snapshot::Concept(checked_argmin(polytope, &vec![1.0; d])?))
+}
+
+fn new_watch(domain: LossDomain, switching_cost: f64) -> Watch {
+    Watch::new(bounds::adaptive::nats(domain.d, domain.size))
+        .with_switching(switching_cost * domain.most())
+}
+
+impl<P: Decompose + Project<R> + Clone, R: Separable> Learner for Auto<P, R> {
+    fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        match self.costs.switching > 0.0 {
+            true => self.draw_with_costs(KnownCosts::default(), rng),
+            false => self.draw_plainly(rng),
+        }
+    }
+
+    fn decide_knowing(&mut self, known: &[f64], rng: &mut dyn Rng) -> Result<Decision, Error> {
+        self.draw_with_costs(KnownCosts::new(known, self.domain, self.closed())?, rng)
+    }
+
+    fn closed(&self) -> &[usize] {
+        self.stretches.closed()
+    }
+
+    fn set_closed(&mut self, components: &[usize]) -> Result<(), Error> {
+        self.change_closed(components)
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
@@ -265,32 +290,38 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Learner for Auto<P, R> {
     }
 
     fn guarantee(&self) -> Guarantee {
-        let of_guard = match &self.guard {
-            Some(guard) => guard.guarantee(),
-            None => Guarantee::proved(0.0, Kind::EverySequence, ""),
-        };
-        self.backlog.qualify(of_guard.map(|bound| Bound {
-            regret: self.earlier_bound.unwrap_or(0.0) + self.watch.bound(bound.regret),
-            theorem: "watch and guard",
-            ..bound
-        }))
+        if self.costs.is_muddled() {
+            return Guarantee::Unproved(
+                "with known or switching costs, losses must come with their decision while several are open",
+            );
+        }
+        self.backlog.qualify(self.earlier.add_to(self.stretch_guarantee()))
     }
 
     fn expected_loss(&self, losses: &[f64]) -> Option<f64> {
         if losses.len() != self.domain.d {
             return None;
         }
-        let pilot = self.pilot.expected_loss(&self.polytope, losses).ok()?;
+        if self.costs.switching > 0.0 {
+            let losses = self.domain.filled(losses, self.closed()).ok()?;
+            return Some(self.snapshot().ok()?.loss(&losses, 0.0));
+        }
+        let pilot = self.pilot.expected_loss(&self.stretches.face(&self.polytope), losses).ok()?;
         match &self.guard {
             Some(guard) => {
-                Some(self.watch.mean(Duel { guard: guard.expected_loss(losses)?, pilot }))
+                Some(self.watch.mean(Duel { guard: guard.descent.expected_loss(losses)?, pilot }))
             }
             None => Some(pilot),
         }
     }
 
-    fn withdraw(&mut self, _: Decision) {
+    fn withdraw(&mut self, decision: Decision) {
         self.backlog.withdraw();
+        let saved = self.costs.withdraw(&decision);
+        if saved > 0.0 {
+            self.earlier.charge(saved);
+            self.earlier_regret = None;
+        }
     }
 
     fn domain(&self) -> Option<LossDomain> {
@@ -298,64 +329,21 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Learner for Auto<P, R> {
     }
 
     fn status(&self) -> Option<Status> {
-        let guard_awake = self.is_guard_awake();
-        Some(Status { shares: self.shares(), guard_awake, regret: self.regret() })
-    }
-}
-
-impl<P: Decompose + Project<R> + Clone, R: Separable> Staged for Auto<P, R> {
-    fn stage(&mut self, losses: &[f64], drawn: Option<&Snapshot>) -> Result<(), Error> {
-        self.staged = None;
-        self.staged = Some(self.stage_round(losses, drawn)?);
-        losses.clone_into(&mut self.staged_losses);
-        Ok(())
-    }
-
-    fn commit(&mut self) {
-        if let Some(round) = self.staged.take() {
-            let losses = std::mem::take(&mut self.staged_losses);
-            self.commit_round(round, &losses);
-            self.staged_losses = losses;
-        }
-    }
-
-    fn snapshot(&self) -> Result<Snapshot, Error> {
-        let pilot = self.pilot.snapshot(&self.polytope)?;
-        let mut parts = vec![Part { share: self.watch.pilot_share(), snapshot: pilot }];
-        if let Some(guard) = &self.guard {
-            parts.push(Part { share: self.watch.guard_share(), snapshot: guard.snapshot()? });
-        }
-        Ok(Snapshot::Mixture(parts))
-    }
-
-    fn fingerprint(&self) -> u64 {
-        self.identity.structure
-    }
-}
-
-impl<P: Decompose + Project<R> + Clone, R: Separable> PlainUpdate for Auto<P, R> {
-    fn loss_domain(&self) -> LossDomain {
-        self.domain
-    }
-
-    fn backlog(&mut self) -> &mut Backlog {
-        &mut self.backlog
-    }
-
-    fn position(&self) -> Option<Vec<f64>> {
-        self.marginals().map(Cow::into_owned)
-    }
-
-    fn learn(&mut self, losses: &[f64]) -> Result<(), Error> {
-        self.staged = None;
-        let round = self.stage_round(losses, None)?;
-        self.commit_round(round, losses);
-        Ok(())
+        Some(Status {
+            shares: self.shares(),
+            guard_awake: self.is_guard_awake(),
+            regret: self.regret(),
+            switching_cost: self.costs.switching,
+        })
     }
 }
 
 impl<P: Decompose + Project<R> + Clone, R: Separable> FullInformation for Auto<P, R> {
     fn update(&mut self, losses: &[f64]) -> Result<(), Error> {
         self.plain_update(losses)
+    }
+
+    fn as_staged(&mut self) -> Option<&mut dyn Staged> {
+        Some(self)
     }
 }

@@ -20,6 +20,7 @@ use crate::{Staged, State, Step, component_hedge};
 pub(super) struct Guard<P> {
     domain: LossDomain,
     step: Step,
+    closed: Vec<usize>,
     /// None during the first block, when its theorem has nothing to say yet.
     hedge: Option<Box<MirrorDescent<Entropy, P>>>,
     /// The sum of its weights.
@@ -67,6 +68,7 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         let guard = Self {
             domain,
             step,
+            closed: Vec::new(),
             hedge: None,
             total_weight: 0.0,
             estimates: Vec::new(),
@@ -81,7 +83,22 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
     }
 
     fn new_hedge(&self, polytope: &P) -> Result<Box<MirrorDescent<Entropy, P>>, Error> {
-        Ok(Box::new(component_hedge(polytope.clone(), Options::default().step(self.step))?))
+        let mut hedge = component_hedge(polytope.clone(), Options::default().step(self.step))?;
+        hedge.set_closed(&self.closed)?;
+        Ok(Box::new(hedge))
+    }
+
+    /// Starts again with its first block, in a stretch in which these components are `closed`.
+    pub(super) fn restart(&mut self, closed: &[usize]) {
+        self.closed = closed.to_vec();
+        self.hedge = None;
+        self.total_weight = 0.0;
+        self.estimates.clear();
+        self.sums = Sums::default();
+    }
+
+    pub(super) fn closed(&self) -> &[usize] {
+        &self.closed
     }
 
     fn budget(&self) -> f64 {
@@ -115,9 +132,12 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         }
     }
 
-    /// Draws whether it makes this decision, and then its concept.
-    pub(super) fn draw(&mut self, rng: &mut dyn Rng) -> Result<Option<Vec<usize>>, Error> {
-        let share = self.share();
+    /// Draws whether it makes this decision, at this `share`, and then its concept.
+    pub(super) fn draw(
+        &mut self,
+        share: f64,
+        rng: &mut dyn Rng,
+    ) -> Result<Option<Vec<usize>>, Error> {
         match &mut self.hedge {
             Some(hedge) if rand::RngExt::random::<f64>(rng) < share => {
                 Ok(Some(Decision::taken_over(hedge, rng)?.components().to_vec()))
@@ -126,19 +146,22 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         }
     }
 
-    /// Learns from a report whose losses count from the `floor` up. After an error, nothing has changed.
+    /// Learns from a report whose losses count from the `floor` up, while each draw is kept for `hold`
+    /// rounds. After an error, nothing has changed.
     pub(super) fn learn(
         &mut self,
         polytope: &P,
         report: &Report<'_>,
         floor: f64,
+        hold: f64,
     ) -> Result<(), Error> {
         let components = report.decision.components();
         let divisors = report.decision.divisors()?;
         let weights = self.weights();
         let mut estimates = smallvec::SmallVec::<f64, 8>::new();
-        let mut own_loss = 0.0;
-        let mut guard_loss = 0.0;
+        let terms = report.decision.terms();
+        let mut own_loss = terms.cost_of(components);
+        let mut guard_loss = terms.known.dot(weights);
         for (k, &component) in components.iter().enumerate() {
             let loss = (report.losses[k] - floor).max(0.0);
             let weight = weights.get(component).copied().unwrap_or(0.0);
@@ -156,8 +179,8 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         let most = self.domain.most();
         let count = components.len() as f64;
         let mut sums = self.sums;
-        sums.norm = sums.norm.hypot(own_loss);
-        sums.block.draws += self.share().max(GUARD_SHARE);
+        sums.norm = sums.norm.hypot(own_loss * hold.sqrt());
+        sums.block.draws += self.share().max(GUARD_SHARE) / hold;
         if self.hedge.is_some() {
             sums.lead += own_loss - guard_loss + floor * (count - self.total_weight);
             sums.block.floors += floor;
@@ -167,7 +190,7 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         }
 
         if sums.block.draws >= self.domain.d as f64 / most.max(1.0) {
-            match self.step_on_block(polytope, sums.block.floors, components, &estimates) {
+            match self.step_on_block(polytope, sums.block.floors, report.decision, &estimates) {
                 // The same step would fail again, and refuse all feedback. So the block counts as regret.
                 Err(Error::Overflow | Error::Polytope(polytopes::Error::NotConverged { .. })) => {
                     sums.unguarded += sums.block.regret.max(0.0);
@@ -178,27 +201,23 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
             self.total_weight = self.weights().iter().sum();
             sums.block = Block::default();
         } else if self.hedge.is_some() {
-            for (&component, estimate) in components.iter().zip(estimates) {
-                self.estimates[component] += estimate;
-            }
+            add_round(&mut self.estimates, report.decision, &estimates);
         }
         self.sums = sums;
         Ok(())
     }
 
-    /// Takes a step on the block, whose last round has these `estimates` for these `components`.
+    /// Takes a step on the block, whose last round has these `estimates` for the components of its `decision`.
     fn step_on_block(
         &mut self,
         polytope: &P,
         floors: f64,
-        components: &[usize],
+        decision: &Decision,
         estimates: &[f64],
     ) -> Result<(), Error> {
         if let Some(hedge) = &mut self.hedge {
             let mut losses: Vec<f64> = self.estimates.iter().map(|sum| sum + floors).collect();
-            for (&component, estimate) in components.iter().zip(estimates) {
-                losses[component] += estimate;
-            }
+            add_round(&mut losses, decision, estimates);
             hedge.stage(&losses, None)?;
             hedge.commit();
         } else {
@@ -247,6 +266,14 @@ impl<P: Decompose + Project<Entropy> + Clone> Guard<P> {
         self.sums = state.sums;
         Ok(())
     }
+}
+
+/// Adds the `estimates` for a decision's components, and its known costs for all, to the `sums`.
+fn add_round(sums: &mut [f64], decision: &Decision, estimates: &[f64]) {
+    for (&component, estimate) in decision.components().iter().zip(estimates) {
+        sums[component] += estimate;
+    }
+    decision.terms().known.add_to(sums, 1.0);
 }
 
 const THEOREM: &str = "semi-bandit auto";

@@ -1,6 +1,8 @@
 //! `auto` under semi-bandit feedback.
 
+mod draw;
 mod guard;
+mod hold;
 mod pilot;
 
 use std::borrow::Cow;
@@ -12,11 +14,13 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use self::guard::{Guard, GuardState};
-use self::pilot::{Pilot, PilotState, Plan};
-use crate::decision::{Draw, Few};
+use self::hold::Hold;
+use self::pilot::{Pilot, PilotState};
+use crate::change::{KnownCosts, Undoable};
+use crate::decision::Draw;
 use crate::forecast::KalmanBank;
 use crate::options::Extra;
-use crate::partial::{DelayCost, FeedbackLog, Observer, Report, Strategy};
+use crate::partial::{DelayCost, FeedbackLog, Movable, Move, Observer, Report, Strategy};
 use crate::save::{ensure, ensure_counts};
 use crate::{
     Bound, Decision, Error, Forecaster, Guarantee, LossDomain, Options, Save, State, Status,
@@ -59,6 +63,9 @@ pub struct Guarded<P> {
     pilot: Pilot,
     guard: Guard<P>,
     floor: Floor,
+    switching_cost: f64,
+    /// It is kept only with a switching cost.
+    hold: Undoable<Hold>,
     /// The rounds that were played in format 1, which count at their worst.
     earlier_rounds: u64,
 }
@@ -82,6 +89,7 @@ impl<P: Decompose + Project<Entropy> + Clone> SemiBanditAuto<P> {
             Extra::Clamp,
             Extra::Confidence,
             Extra::InitialLosses,
+            Extra::SwitchingCost,
         ])?;
         let bank = KalmanBank::new(&polytope, &options)?;
         Self::piloted_by(polytope, bank.into(), options)
@@ -94,7 +102,12 @@ impl<P: Decompose + Project<Entropy> + Clone> SemiBanditAuto<P> {
         forecaster: impl Into<Box<dyn Forecaster>>,
         options: Options,
     ) -> Result<Self, Error> {
-        options.allow_only(&[Extra::Step, Extra::Clamp, Extra::Confidence])?;
+        options.allow_only(&[
+            Extra::Step,
+            Extra::Clamp,
+            Extra::Confidence,
+            Extra::SwitchingCost,
+        ])?;
         Self::piloted_by(polytope, forecaster.into(), options)
     }
 
@@ -110,6 +123,8 @@ impl<P: Decompose + Project<Entropy> + Clone> SemiBanditAuto<P> {
             pilot: Pilot::new(forecaster),
             guard: Guard::new(&polytope, log.domain, options.step)?,
             floor: Floor { now: log.least_loss().min(0.0), fall: 0.0, settled: 0 },
+            switching_cost: options.switching_cost,
+            hold: Undoable::default(),
             earlier_rounds: 0,
             polytope,
         };
@@ -129,38 +144,36 @@ impl<P: Decompose + Project<Entropy> + Clone> SemiBanditAuto<P> {
 
 impl<P: Decompose + Project<Entropy> + Clone> Guarded<P> {
     fn shares(&self) -> Vec<(String, f64)> {
-        let share = self.guard.share();
+        let share = if self.hold.now.kept_by_guard().is_some() { 1.0 } else { self.guard_share() };
         vec![("guard".into(), share), (self.pilot.name(), 1.0 - share)]
     }
 
-    /// The pilot's chance of drawing each of its plans, and the plans.
-    fn plans(&self) -> Result<(f64, &[Plan]), Error> {
-        if self.guard.share() == 1.0 {
-            return Ok((0.0, &[]));
-        }
-        let plans = self.pilot.plans(&self.polytope)?;
-        Ok(((1.0 - self.guard.share()) / plans.len() as f64, plans))
-    }
-
-    /// For each of the `chosen` components, the chance that the pilot makes the decision and includes it.
-    fn pilot_probabilities(&self, chosen: &[usize]) -> Result<Few<f64>, Error> {
-        let (chance, plans) = self.plans()?;
-        if let [only] = plans
-            && only.concept == chosen
-        {
-            return Ok(chosen.iter().map(|_| chance).collect());
-        }
-        let mut marginals = vec![0.0; self.domain.d];
-        add_plans(chance, plans, &mut marginals);
-        Ok(chosen.iter().map(|&i| marginals[i]).collect())
+    /// Lowers the floor to what a `report` has shown, and lets the pilot learn from it.
+    fn take_in(&mut self, report: &Report<'_>) {
+        let now = self.floor.now.min(report.least_loss);
+        self.floor.fall += self.floor.settled as f64 * (self.floor.now - now);
+        self.floor.now = now;
+        self.pilot.observe(report.known(self.shift).seen());
     }
 }
 
-fn add_plans(chance: f64, plans: &[Plan], marginals: &mut [f64]) {
-    for plan in plans {
-        for &component in &plan.concept {
-            marginals[component] += chance;
+impl<P: Decompose + Project<Entropy> + Clone> Movable<P> for Guarded<P> {
+    fn moved(&self, polytope: P, to: &Move<'_>) -> Result<Self, Error> {
+        let mut next = Self {
+            domain: to.log.domain,
+            shift: to.log.shift,
+            guard: Guard::new(&polytope, to.log.domain, to.log.identity.options().step)?,
+            pilot: self.pilot.remap(&polytope, to)?,
+            floor: Floor { now: to.log.least_loss().min(0.0), ..self.floor },
+            hold: self.hold.clone(),
+            polytope,
+            ..*self
+        };
+        for hold in next.hold.values_mut() {
+            hold.renumber(to.renumbering);
         }
+        next.restart(to.closed)?;
+        Ok(next)
     }
 }
 
@@ -170,55 +183,59 @@ impl<P: Decompose + Project<Entropy> + Clone> Strategy for Guarded<P> {
     }
 
     fn draw(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
-        let (chosen, favorite) = match self.guard.draw(rng)? {
-            Some(concept) => (concept, None),
-            None => {
-                let plan = self.pilot.draw(&self.polytope, rng)?;
-                (plan.concept.clone(), Some(plan.favorite))
-            }
-        };
-        let of_pilot = self.pilot_probabilities(&chosen)?;
-        let share = self.guard.share();
-        let mixed_with = |of_guard: &[f64]| {
-            let mix = |(&i, pilot): (&usize, &f64)| pilot + share * of_guard.get(i).unwrap_or(&0.0);
-            chosen.iter().zip(&of_pilot).map(mix).collect::<Few<f64>>()
-        };
-        let probabilities = mixed_with(&self.guard.marginals()?);
-        // On cycles the guard's estimates count its flow, not the part that is played.
-        let divisors = self.domain.has_cycles.then(|| mixed_with(self.guard.weights()).to_vec());
-        let mut decision = Decision::drawn(chosen, probabilities)?;
-        decision.divisors = divisors;
+        self.draw_knowing(KnownCosts::default(), rng)
+    }
+
+    fn draw_knowing(&mut self, known: KnownCosts, rng: &mut dyn Rng) -> Result<Decision, Error> {
+        let drawn = self.draw_concept(&known, rng)?;
+        let mut decision = drawn.decision;
         decision.draw = (self.floor.now < 0.0).then(|| Box::new(Draw::Floor(self.floor.now)));
-        self.pilot.issue(decision.components(), favorite);
+        if !known.is_empty() {
+            decision.terms.get_or_insert_default().known = known;
+        }
+        if self.switching_cost > 0.0 {
+            self.keep(&mut decision, drawn.favorite.is_none());
+        }
+        self.pilot.issue(decision.components(), drawn.favorite);
         Ok(decision)
     }
 
-    fn withdraw(&mut self, decision: &Decision) {
+    fn withdraw(&mut self, decision: &Decision) -> f64 {
         self.pilot.withdraw(decision.components());
+        let terms = decision.terms();
+        if self.hold.undo(terms.draw) { 0.0 } else { terms.paid }
     }
 
     fn marginals(&self) -> Option<Cow<'_, [f64]>> {
-        let share = self.guard.share();
-        let mut marginals: Vec<f64> =
-            self.guard.marginals().ok()?.iter().map(|x| share * x).collect();
-        marginals.resize(self.domain.d, 0.0);
-        let (chance, plans) = self.plans().ok()?;
-        add_plans(chance, plans, &mut marginals);
-        Some(marginals.into())
+        self.next_marginals().ok().map(Cow::Owned)
+    }
+
+    fn restart(&mut self, closed: &[usize]) -> Result<(), Error> {
+        self.guard.restart(closed);
+        self.pilot.forget_plans();
+        self.floor = Floor { fall: 0.0, settled: 0, ..self.floor };
+        self.earlier_rounds = 0;
+        for hold in self.hold.values_mut() {
+            hold.end();
+        }
+        Ok(())
+    }
+
+    fn learn_crossed(&mut self, report: &Report<'_>) -> Result<(), Error> {
+        self.take_in(report);
+        Ok(())
     }
 
     fn learn(&mut self, report: &Report<'_>) -> Result<(), Error> {
-        let Floor { now: before, fall, settled } = self.floor;
         let at_draw = match report.decision.draw.as_deref() {
-            Some(&Draw::Floor(floor)) if (before..0.0).contains(&floor) => floor,
+            Some(&Draw::Floor(floor)) if (self.floor.now..0.0).contains(&floor) => floor,
             Some(Draw::Floor(_)) => return Err(Error::ForeignDecision),
             _ => 0.0,
         };
-        self.guard.learn(&self.polytope, report, at_draw)?;
-        let now = before.min(report.least_loss);
-        let fall = fall + settled as f64 * (before - now) + (at_draw - now);
-        self.floor = Floor { now, fall, settled: settled + 1 };
-        self.pilot.observe(report.known(self.shift).seen());
+        self.guard.learn(&self.polytope, report, at_draw, self.hold.now.length() as f64)?;
+        self.take_in(report);
+        self.floor.fall += at_draw - self.floor.now;
+        self.floor.settled += 1;
         Ok(())
     }
 
@@ -234,7 +251,12 @@ impl<P: Decompose + Project<Entropy> + Clone> Strategy for Guarded<P> {
     }
 
     fn status(&self) -> Option<Status> {
-        Some(Status { shares: self.shares(), guard_awake: self.guard.is_awake(), regret: None })
+        Some(Status {
+            shares: self.shares(),
+            guard_awake: self.guard.is_awake(),
+            regret: None,
+            switching_cost: self.switching_cost,
+        })
     }
 }
 
@@ -244,6 +266,8 @@ struct Learned {
     /// These two are None in a state of format 1.
     guard: Option<GuardState>,
     floor: Option<Floor>,
+    #[serde(default)]
+    hold: Undoable<Hold>,
     earlier_rounds: u64,
 }
 
@@ -253,16 +277,20 @@ impl<P: Decompose + Project<Entropy> + Clone> Save for Guarded<P> {
             pilot: self.pilot.state()?,
             guard: Some(self.guard.state()?),
             floor: Some(self.floor),
+            hold: self.hold.clone(),
             earlier_rounds: self.earlier_rounds,
         })
     }
 
     fn load(&mut self, state: &State) -> Result<(), Error> {
-        let Learned { pilot, guard, floor, earlier_rounds } = state.read()?;
+        let Learned { pilot, guard, floor, hold, earlier_rounds } = state.read()?;
         let floor = floor.unwrap_or(self.floor);
         ensure_counts("the rounds", &[floor.settled, earlier_rounds])?;
         let may_be_negative = floor.now == 0.0 || !self.domain.has_cycles;
         ensure("the floor", floor.now <= 0.0 && may_be_negative && floor.fall >= 0.0)?;
+        let fits = |hold: &Hold| hold.fits(self.domain.d, self.guard.closed());
+        ensure("what is held", hold.values().all(fits))?;
+        self.hold = hold;
         self.floor = floor;
         self.earlier_rounds = earlier_rounds;
         if let Some(guard) = guard {

@@ -1,12 +1,13 @@
 //! The pilot under semi-bandit feedback: one forecaster, played through the oracle.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use polytopes::{Polytope, checked_argmin};
-use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use crate::forecast::checked_guesses;
+use crate::forecast::Surcharges;
+use crate::partial::Move;
 use crate::save::{ensure, ensure_summable};
 use crate::{Error, Forecaster, LoadError, Seen, State};
 
@@ -62,12 +63,19 @@ impl Pilot {
         self.forecaster.name()
     }
 
-    /// Only the first call after a change asks the forecaster and the oracle.
-    pub(super) fn plans(&self, polytope: &impl Polytope) -> Result<&[Plan], Error> {
-        if let Some(plans) = self.plans.get() {
-            return Ok(plans);
+    /// Its plans under these `surcharges`. Without known costs, only the first call after a change asks the
+    /// forecaster and the oracle.
+    pub(super) fn plans(
+        &self,
+        polytope: &impl Polytope,
+        surcharges: Surcharges<'_>,
+    ) -> Result<Cow<'_, [Plan]>, Error> {
+        let is_plain = surcharges.known.is_empty();
+        if let Some(plans) = self.plans.get().filter(|_| is_plain) {
+            return Ok(plans.into());
         }
-        let guesses = checked_guesses(&*self.forecaster, polytope)?.into_owned();
+        let entry = surcharges.entry * self.forecaster.span();
+        let guesses = Surcharges { entry, ..surcharges }.on(&*self.forecaster, polytope)?;
         let mut plans = Vec::new();
         if let Some(favorite) = self.favorite {
             plans.push(plan(polytope, guesses, favorite)?);
@@ -78,14 +86,19 @@ impl Pilot {
                 plans.push(plan(polytope, guesses.clone(), order * d / orders)?);
             }
         }
-        Ok(self.plans.get_or_init(|| plans))
+        Ok(if is_plain { self.plans.get_or_init(|| plans).into() } else { plans.into() })
     }
 
-    pub(super) fn draw(&self, polytope: &impl Polytope, rng: &mut dyn Rng) -> Result<&Plan, Error> {
-        match self.plans(polytope)? {
-            [only] => Ok(only),
-            plans => Ok(&plans[rng.random_range(..plans.len())]),
-        }
+    /// The next plans must be found again, since other components are open.
+    pub(super) fn forget_plans(&mut self) {
+        self.plans.take();
+    }
+
+    pub(super) fn remap(&self, polytope: &dyn Polytope, to: &Move<'_>) -> Result<Self, Error> {
+        let mut forecaster = self.forecaster.clone();
+        forecaster.remap(polytope, to.old)?;
+        let favorite = self.favorite.map(|favorite| to.renumbering.get(favorite).unwrap_or(0));
+        Ok(Self { favorite, decisions: self.decisions, ..Self::new(forecaster) })
     }
 
     /// Notes a decision, its own or the guard's. One of its own has a `favorite`.

@@ -14,6 +14,8 @@ use self::extent::{Expectation, Extent, OUTLIER};
 use self::filters::{Filters, Pool, Scale, are_usable};
 use self::outlook::{Outlook, Setting, Unseen};
 use super::{Forecaster, Seen};
+use crate::change::carried;
+use crate::domain::LossRange;
 use crate::save::{ensure, ensure_counts};
 use crate::{Error, LossDomain, Options, Save, State};
 
@@ -35,6 +37,8 @@ const REVIEW_ROUNDS: usize = 32;
 /// losses of any unit and sign. Each component that was seen takes about 550 bytes, and any other 80.
 #[derive(Clone, Debug)]
 pub struct KalmanBank {
+    /// The declared range, if there is one.
+    range: Option<LossRange>,
     expectation: Expectation,
     /// m/d, the part of the components that a round shows.
     coverage: f64,
@@ -131,10 +135,20 @@ impl KalmanBank {
         }
         let mean_initial = initial_losses.map(|_| initial.iter().sum::<f64>() / d as f64);
         let memory = Memory { extent, mean_initial, ..Memory::new(initial) };
-        let coverage = domain.most().max(1.0) / d as f64;
+        Self::with_memory(polytope, domain.range, memory)
+    }
+
+    fn with_memory(
+        polytope: &dyn Polytope,
+        range: Option<LossRange>,
+        memory: Memory,
+    ) -> Result<Self, Error> {
+        let domain = LossDomain { range, ..LossDomain::of(polytope) };
+        let coverage = domain.most().max(1.0) / domain.d as f64;
         let has_empty_concept =
-            !domain.has_one_size() && checked_argmin(polytope, &vec![1.0; d])?.is_empty();
-        Ok(Self { expectation: Expectation::new(domain, has_empty_concept), coverage, memory })
+            !domain.has_one_size() && checked_argmin(polytope, &vec![1.0; domain.d])?.is_empty();
+        let expectation = Expectation::new(domain, has_empty_concept);
+        Ok(Self { range, expectation, coverage, memory })
     }
 
     fn scale(&self) -> Scale {
@@ -177,7 +191,7 @@ impl KalmanBank {
                 let initial = outlook.initial_loss(component);
                 firsts.add(loss, initial);
                 let first = unseen.insert(Box::new(Filters::after_first(loss)));
-                if mean_initial.is_some() {
+                if mean_initial.is_some() && initial != 0.0 {
                     // An initial loss counts as one that was seen long ago.
                     let size = (initial - scale.origin) * firsts.excess_factor(scale.origin);
                     **first = Filters::after_first((scale.origin + size).clamp(-1e60, 1e60));
@@ -243,6 +257,18 @@ impl Forecaster for KalmanBank {
                 *pending = (*pending - 1.0).max(0.0);
             }
         }
+    }
+
+    fn remap(&mut self, structure: &dyn Polytope, old: &[Option<usize>]) -> Result<(), Error> {
+        let memory = Memory {
+            filters: carried(&self.memory.filters, old, None),
+            outlook: self.memory.outlook.remapped(old),
+            chosen_at: carried(&self.memory.chosen_at, old, self.memory.rounds),
+            pool: self.memory.pool.clone(),
+            ..self.memory
+        };
+        *self = Self::with_memory(structure, self.range, memory)?;
+        Ok(())
     }
 
     fn forecast(&self) -> Result<Cow<'_, [f64]>, Error> {

@@ -6,6 +6,7 @@ use bregman::vectorized;
 use serde::{Deserialize, Serialize};
 
 use super::filters::{Prediction, are_usable};
+use crate::change::carried;
 
 /// How many standard deviations a guess lies below the mean.
 const OPTIMISM: f64 = 0.8;
@@ -58,6 +59,19 @@ impl Outlook {
             seen_at: zeros(),
             pending: zeros(),
             level: initial_losses,
+        }
+    }
+
+    /// A new component is unseen, and has no initial loss.
+    pub(super) fn remapped(&self, old: &[Option<usize>]) -> Self {
+        let column = |values: &Vec<f64>| carried(values, old, 0.0);
+        Self {
+            level: column(&self.level),
+            disturbance: column(&self.disturbance),
+            fading: carried(&self.fading, old, UNSEEN),
+            doubt: self.doubt.each_ref().map(column),
+            seen_at: column(&self.seen_at),
+            pending: column(&self.pending),
         }
     }
 

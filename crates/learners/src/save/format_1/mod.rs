@@ -63,9 +63,10 @@ fn unnamed(fields: &Fields<'_>) -> Result<Value, Error> {
         ["learner", "loss", "rounds", "seed"] => Ok(json!({
             "learner": part(&fields.part("learner"))?,
             "seed": fields.count("seed")?,
-            "rounds": fields.count("rounds")?,
-            "loss": {"offset": 0.0, "rest": fields.number("loss")?},
-            "clamped": 0,
+            "tally": {
+                "rounds": fields.count("rounds")?,
+                "loss": {"offset": 0.0, "rest": fields.number("loss")?},
+            },
         })),
         // `arena::Hindsight`.
         ["rounds", "structure", "totals"] => Ok(json!({
@@ -135,11 +136,18 @@ fn mirror_descent(fields: &Fields<'_>) -> Result<Value, Error> {
     Ok(labeled(fields.identity()?, learned))
 }
 
-fn moving_average(leader: &Fields<'_>) -> Result<Value, Error> {
+/// Its span follows from the number of `rounds`.
+fn moving_average(leader: &Fields<'_>, rounds: u64) -> Result<Value, Error> {
     let discount = leader.text("settings")?.strip_prefix("discount ");
     let discount = discount.and_then(|text| text.parse::<f64>().ok());
     let discount = discount.ok_or_else(|| leader.unreadable("settings"))?;
-    Ok(json!({"discount": discount, "sums": leader.numbers("totals")?}))
+    let rounds = rounds as f64;
+    let span =
+        if discount < 1.0 { (1.0 - discount.powf(rounds)) / (1.0 - discount) } else { rounds };
+    let span = if rounds > 0.0 { span.max(1.0) } else { 0.0 };
+    Ok(
+        json!({"discount": discount, "sums": leader.numbers("totals")?, "span": span, "own_spans": []}),
+    )
 }
 
 fn largest(values: &[f64]) -> f64 {
@@ -148,7 +156,8 @@ fn largest(values: &[f64]) -> f64 {
 
 fn leader(fields: &Fields<'_>) -> Result<Value, Error> {
     let size = largest(&fields.numbers("totals")?);
-    let learned = json!({"forecaster": moving_average(fields)?, "size": size});
+    // Its rounds were not counted. Only a new component's first guess depends on them.
+    let learned = json!({"forecaster": moving_average(fields, 1)?, "size": size});
     Ok(labeled(fields.bare_identity()?, learned))
 }
 
@@ -189,19 +198,21 @@ fn auto(fields: &Fields<'_>) -> Result<Value, Error> {
     let gaps = shares.number("gaps")?;
     let lags = member_totals(fields)?;
 
+    let rounds = shares.count("rounds")?;
     let mut members = Map::new();
     for (name, number) in KEPT_MEMBERS {
         let lag = lags.get(number).ok_or(fields.unreadable("members"))?;
         let is_average = name.starts_with("average");
-        let forecaster = is_average.then(|| moving_average(&member(fields, number))).transpose()?;
+        let forecaster =
+            is_average.then(|| moving_average(&member(fields, number), rounds)).transpose()?;
         members.insert(name.into(), json!({"lag": lag, "forecaster": forecaster}));
     }
-    let rounds = shares.count("rounds")?;
     let has_played = rounds > 0;
     let totals = member(fields, 7).numbers("totals")?;
     let last_losses = member(fields, 1).numbers("totals")?;
     let hindsight = json!({
         "size": largest(&totals),
+        "rounds": rounds,
         "totals": totals,
         "last_round": has_played.then(|| json!({"Losses": last_losses})),
     });

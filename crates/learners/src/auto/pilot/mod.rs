@@ -1,22 +1,22 @@
 //! The pilot under full information: members that each propose a concept, and their weighing.
 
-use std::collections::BTreeMap;
+mod change;
+mod saving;
 
 use bregman::vector::Summary;
 use decompose::{Decompose, draw};
-use polytopes::Polytope;
+use polytopes::{Face, Polytope};
 use rand::Rng;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::hindsight::{Hindsight, HindsightState, Leaders};
-use super::weighing::{UsualSpread, Weighing};
-use crate::ada_hedge::{PerMember, Standings};
+pub(super) use self::saving::PilotState;
+use super::hindsight::{Hindsight, Leaders};
+use super::weighing::Weighing;
+use crate::ada_hedge::PerMember;
 use crate::decision::Few;
 use crate::forecast::Follower;
-use crate::save::ensure;
 use crate::snapshot::concept_loss;
-use crate::{Error, Forecaster, LoadError, MovingAverage, Part, Save, Seen, Snapshot, State};
+use crate::{Error, Forecaster, MovingAverage, Part, Seen, Snapshot};
 
 /// The members that play the leaders of [`Hindsight`].
 const LEADER_NAMES: [&str; 2] = ["last round", "mean"];
@@ -28,6 +28,10 @@ pub(super) struct Pilot {
     hindsight: Hindsight,
     /// The built-in averages, and then the user's forecasters.
     followers: Vec<Follower>,
+    /// How many members play the leaders of `hindsight` and need no follower. None do once the world has
+    /// changed or has extra costs, since those leaders then answer another question.
+    borrowed: usize,
+    built_in: usize,
     weighing: Weighing,
     /// What the built-in members play while they have seen nothing.
     start: Snapshot,
@@ -50,25 +54,10 @@ type Plans<'a> = SmallVec<Plan<'a>, 6>;
 pub(super) struct PilotRound {
     leaders: Leaders,
     weighing: Weighing,
-    offset: f64,
     /// The loss of the round's own best concept. The next two are counted from it.
     pub(super) least_loss: f64,
     pub(super) excess: f64,
     pub(super) rise_of_best: f64,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct PilotState {
-    hindsight: HindsightState,
-    members: BTreeMap<String, MemberState>,
-    gaps: f64,
-    spread: UsualSpread,
-}
-
-#[derive(Serialize, Deserialize)]
-struct MemberState {
-    lag: f64,
-    forecaster: Option<State>,
 }
 
 impl Plan<'_> {
@@ -97,6 +86,8 @@ impl Pilot {
         Ok(Self {
             hindsight: Hindsight::new(d),
             weighing: Weighing::new(LEADER_NAMES.len() + followers.len()),
+            borrowed: LEADER_NAMES.len(),
+            built_in: LEADER_NAMES.len() + followers.len(),
             followers,
             start,
             has_played: false,
@@ -116,7 +107,7 @@ impl Pilot {
 
     pub(super) fn names(&self) -> Vec<String> {
         let followed = self.followers.iter().map(|follower| follower.forecaster().name());
-        LEADER_NAMES.into_iter().map(String::from).chain(followed).collect()
+        LEADER_NAMES[..self.borrowed].iter().copied().map(String::from).chain(followed).collect()
     }
 
     pub(super) fn shares(&self) -> &[f64] {
@@ -128,15 +119,17 @@ impl Pilot {
         let mut plans = Plans::new();
         let mut followers = &self.followers[..];
         if self.has_played {
-            plans.push(Plan::Concept(&self.hindsight.leaders.of_last_round));
-            plans.push(Plan::Concept(&self.hindsight.leaders.of_all_rounds));
+            let Leaders { of_last_round, of_all_rounds, .. } = &self.hindsight.leaders;
+            for leader in &[of_last_round, of_all_rounds][..self.borrowed] {
+                plans.push(Plan::Concept(leader));
+            }
         } else {
             let start = match &self.start {
                 Snapshot::Concept(concept) => Plan::Concept(concept),
                 spread_out => Plan::Start(spread_out),
             };
-            plans.resize(LEADER_NAMES.len() + DISCOUNTS.len(), start);
-            followers = &followers[DISCOUNTS.len()..];
+            plans.resize(self.built_in, start);
+            followers = &followers[self.built_in - self.borrowed..];
         }
         for follower in followers {
             plans.push(Plan::Concept(follower.concept(polytope)?));
@@ -162,17 +155,13 @@ impl Pilot {
     /// Draws a member, and returns its concept.
     pub(super) fn draw(
         &self,
-        polytope: &impl Decompose,
+        open: &Face<'_, impl Decompose>,
         rng: &mut dyn Rng,
     ) -> Result<Vec<usize>, Error> {
         let member = draw(self.shares().iter().copied().zip(0..), rng).unwrap_or(0);
-        match self.plans(polytope)?[member] {
+        match self.plans(open)?[member] {
             Plan::Concept(concept) => Ok(concept.to_vec()),
-            Plan::Start(start) => {
-                let mut marginals = vec![0.0; polytope.dimension()];
-                start.add_marginals(1.0, &mut marginals);
-                Ok(polytope.sample(&marginals, rng)?)
-            }
+            Plan::Start(start) => start.sample(open.polytope, rng),
         }
     }
 
@@ -195,7 +184,7 @@ impl Pilot {
     }
 
     /// Scores a round with checked `losses`. A late decision is scored by the pilot that it was `drawn`
-    /// from, which must fit the losses.
+    /// from, which must fit the losses. Each member also pays its entry of `paid`, if there is one.
     pub(super) fn stage(
         &mut self,
         polytope: &impl Polytope,
@@ -203,6 +192,7 @@ impl Pilot {
         summary: Summary,
         offset: f64,
         drawn: Option<&Snapshot>,
+        paid: &[f64],
     ) -> Result<PilotRound, Error> {
         let leaders = self.hindsight.stage(polytope, losses, summary, offset)?;
         let least_loss = concept_loss(&leaders.of_last_round, losses, offset);
@@ -225,58 +215,29 @@ impl Pilot {
             }
             Some(whole) => excess = whole.loss(losses, offset) - least_loss,
         }
+        for (excess, paid) in excesses.iter_mut().zip(paid) {
+            *excess += paid;
+        }
         // A decision from before a member joined says nothing about how they compare.
         let weighing = match excesses.len() == self.shares().len() {
             true => self.weighing.after(&excesses)?,
             false => self.weighing.clone(),
         };
-        Ok(PilotRound { leaders, weighing, offset, least_loss, excess, rise_of_best })
+        Ok(PilotRound { leaders, weighing, least_loss, excess, rise_of_best })
     }
 
-    /// Takes on the `round` that was staged last, for these `losses`.
-    pub(super) fn commit(&mut self, round: PilotRound, losses: &[f64]) {
+    /// Takes on the `round` that was staged last.
+    pub(super) fn commit(&mut self, round: PilotRound) {
         self.hindsight.commit(round.leaders);
         self.weighing = round.weighing;
+    }
+
+    /// Shows the forecasters a round's losses, without any known costs.
+    pub(super) fn observe(&mut self, seen: Seen<'_>) {
         self.has_played = true;
         for follower in &mut self.followers {
-            follower.observe(Seen::all(losses).with_offset(round.offset));
+            follower.observe(seen);
         }
-    }
-
-    pub(super) fn state(&self) -> Result<PilotState, Error> {
-        let Standings { lags, gaps } = self.weighing.standings();
-        let mut members = BTreeMap::new();
-        for (k, name) in self.names().into_iter().enumerate() {
-            let follower = k.checked_sub(LEADER_NAMES.len()).map(|k| &self.followers[k]);
-            let forecaster = follower.map(Follower::state).transpose()?;
-            members.insert(name, MemberState { lag: lags[k], forecaster });
-        }
-        let hindsight = self.hindsight.state(self.has_played);
-        Ok(PilotState { hindsight, members, gaps, spread: self.weighing.spread() })
-    }
-
-    pub(super) fn load(
-        &mut self,
-        polytope: &impl Polytope,
-        state: PilotState,
-    ) -> Result<(), Error> {
-        let names = self.names();
-        let mut sorted_names: Vec<&String> = names.iter().collect();
-        sorted_names.sort();
-        LoadError::unless_same("members", &state.members.keys().collect(), &sorted_names)?;
-
-        for (follower, name) in self.followers.iter_mut().zip(&names[LEADER_NAMES.len()..]) {
-            match &state.members[name].forecaster {
-                Some(saved) => follower.load(saved)?,
-                // JSON cannot tell a state that is `null` from none.
-                None => follower.load(&State::of(&())?)?,
-            }
-        }
-        let lags: PerMember = names.iter().map(|name| state.members[name].lag).collect();
-        ensure("the members' losses", lags.iter().sum::<f64>().is_finite())?;
-        self.weighing.load(Standings { lags, gaps: state.gaps }, state.spread)?;
-        self.has_played = self.hindsight.load(polytope, state.hindsight)?;
-        Ok(())
     }
 }
 

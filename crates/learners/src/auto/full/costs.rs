@@ -1,0 +1,264 @@
+//! How `auto` draws under full information when there are known or switching costs.
+
+use bregman::Separable;
+use decompose::{Decompose, draw};
+use polytopes::Project;
+use rand::{Rng, RngExt};
+use serde::{Deserialize, Serialize};
+
+use super::Auto;
+use crate::ada_hedge::PerMember;
+use crate::change::{KnownCosts, Renumbering, Terms, Undoable, entries};
+use crate::save::ensure;
+use crate::{Decision, Error, Part, Snapshot, Staged};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct ExtraCosts {
+    /// What each component that enters costs.
+    #[serde(skip)]
+    pub(super) switching: f64,
+    /// It is kept only with a switching cost.
+    holding: Undoable<Holding>,
+    /// How many decisions with such costs are open, and a copy of the latest for a plain `update`.
+    open: u64,
+    latest: Option<Box<Decision>>,
+    /// Whether a plain `update` has come that may have been for one of several such decisions.
+    is_muddled: bool,
+}
+
+/// What was played last.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Holding {
+    concept: Option<Vec<usize>>,
+    /// What each member would have played.
+    plans: Vec<Vec<usize>>,
+    player: Option<Player>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+enum Player {
+    /// This member, when the members had these shares.
+    Member { index: usize, shares: PerMember },
+    /// The guard, in the block that started after this round.
+    Guard { block: u64 },
+}
+
+impl Clone for ExtraCosts {
+    fn clone(&self) -> Self {
+        let latest = self.latest().map(|decision| Box::new(decision.copy()));
+        Self { holding: self.holding.clone(), latest, ..*self }
+    }
+}
+
+impl ExtraCosts {
+    pub(super) fn new(switching: f64) -> Self {
+        Self { switching, holding: Undoable::default(), open: 0, latest: None, is_muddled: false }
+    }
+
+    pub(super) fn is_muddled(&self) -> bool {
+        self.is_muddled
+    }
+
+    pub(super) fn latest(&self) -> Option<&Decision> {
+        self.latest.as_deref()
+    }
+
+    /// Each member's chance of making the pilot's next decision. The one that played last is left only as
+    /// far as its share has fallen, so that the members are played at their `shares` with few switches.
+    pub(super) fn chances(&self, shares: &[f64]) -> PerMember {
+        let Some(Player::Member { index, shares: before }) = &self.holding.now.player else {
+            return shares.into();
+        };
+        if before.len() != shares.len() {
+            return shares.into();
+        }
+        let mut chances: PerMember =
+            shares.iter().zip(before).map(|(now, then)| (now - then).max(0.0)).collect();
+        let risen: f64 = chances.iter().sum();
+        let stay = if risen > 0.0 { (shares[*index] / before[*index]).min(1.0) } else { 1.0 };
+        for chance in chances.iter_mut().filter(|chance| **chance > 0.0) {
+            *chance = *chance / risen * (1.0 - stay);
+        }
+        chances[*index] += stay;
+        chances
+    }
+
+    /// Counts a `decision` as open no more.
+    pub(super) fn release(&mut self, decision: &Decision) {
+        if self.switching > 0.0 || !decision.terms().known.is_empty() {
+            self.open = self.open.saturating_sub(1);
+            self.latest.take_if(|latest| **latest == *decision);
+        }
+    }
+
+    pub(super) fn release_all(&mut self) {
+        self.open = 0;
+        self.latest = None;
+    }
+
+    /// Takes back a `decision`. It returns the switching cost that later ones have saved on account of it.
+    pub(super) fn withdraw(&mut self, decision: &Decision) -> f64 {
+        self.release(decision);
+        let Terms { draw, paid, .. } = *decision.terms();
+        if self.holding.undo(draw) { 0.0 } else { paid }
+    }
+
+    /// A plain update was taken to be for the latest decision. That may be wrong if there is a `surplus`.
+    #[inline]
+    pub(super) fn record_plain_update(&mut self, has_surplus: bool) {
+        if self.open > 0 {
+            self.is_muddled |= has_surplus || self.latest.is_none();
+            self.release_all();
+        }
+    }
+
+    /// The guard's draw may have a component that is closed now.
+    pub(super) fn end_stretch(&mut self) {
+        for holding in self.holding.values_mut() {
+            holding.player.take_if(|player| matches!(player, Player::Guard { .. }));
+        }
+    }
+
+    pub(super) fn remapped(&self, renumbering: &Renumbering) -> Self {
+        let mut next = self.clone();
+        for holding in next.holding.values_mut() {
+            for concept in holding.concept.iter_mut().chain(&mut holding.plans) {
+                *concept = renumbering.of(concept);
+            }
+        }
+        next
+    }
+
+    /// Takes on what was `saved` for `d` components, of which these are `closed`.
+    pub(super) fn load(&mut self, saved: Self, d: usize, closed: &[usize]) -> Result<(), Error> {
+        for Holding { concept, plans, player } in saved.holding.values() {
+            let is_sound = match player {
+                Some(Player::Member { index, shares }) => {
+                    *index < shares.len() && shares.iter().all(|share| (0.0..=1.0).contains(share))
+                }
+                Some(Player::Guard { .. }) => {
+                    concept.iter().flatten().all(|i| closed.binary_search(i).is_err())
+                }
+                None => true,
+            };
+            ensure(
+                "what is held",
+                is_sound && concept.iter().chain(plans).flatten().all(|&i| i < d),
+            )?;
+        }
+        *self = Self { switching: self.switching, ..saved };
+        Ok(())
+    }
+}
+
+impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
+    /// The pilot's part of a snapshot, as a part for each member. The pilot must be loose.
+    fn members_with_costs(&self, known: &KnownCosts) -> Result<Vec<Part>, Error> {
+        let open = self.stretches.face(&self.polytope);
+        let held = &self.costs.holding.now.plans;
+        let plans = self.pilot.plans_with_costs(&open, known, self.costs.switching, held)?;
+        let chances = self.costs.chances(self.pilot.shares());
+        Ok(chances
+            .into_iter()
+            .zip(plans)
+            .map(|(share, snapshot)| Part { share, snapshot })
+            .collect())
+    }
+
+    /// The concept that the guard keeps until its block ends.
+    fn kept_by_guard(&self) -> Option<&Vec<usize>> {
+        let Holding { concept, player: Some(Player::Guard { block }), .. } =
+            &self.costs.holding.now
+        else {
+            return None;
+        };
+        concept.as_ref().filter(|_| Some(*block) == self.block_start())
+    }
+
+    fn block_start(&self) -> Option<u64> {
+        Some(self.guard.as_ref()?.block.as_ref()?.start)
+    }
+
+    fn snapshot_of(&self, members: Vec<Part>) -> Result<Snapshot, Error> {
+        let mut parts =
+            vec![Part { share: self.watch.pilot_share(), snapshot: Snapshot::Mixture(members) }];
+        if let Some(guard) = &self.guard {
+            let snapshot = match self.kept_by_guard() {
+                Some(concept) => Snapshot::Concept(concept.clone()),
+                None => guard.descent.snapshot()?,
+            };
+            parts.push(Part { share: self.watch.guard_share(), snapshot });
+        }
+        Ok(Snapshot::Mixture(parts))
+    }
+
+    pub(super) fn snapshot_with_costs(&self, known: &KnownCosts) -> Result<Snapshot, Error> {
+        self.snapshot_of(self.members_with_costs(known)?)
+    }
+
+    /// A draw that always has its snapshot, since the learner cannot work it out again without the costs.
+    pub(super) fn draw_with_costs(
+        &mut self,
+        known: KnownCosts,
+        rng: &mut dyn Rng,
+    ) -> Result<Decision, Error> {
+        self.pilot.loosen()?;
+        let members = self.members_with_costs(&known)?;
+        let (concept, player) = self.draw_among(&members, rng)?;
+        let plan = |member: &Part| match &member.snapshot {
+            Snapshot::Concept(plan) => plan.clone(),
+            _ => concept.clone(),
+        };
+        let plans = if self.costs.switching > 0.0 {
+            members.iter().map(plan).collect()
+        } else {
+            Vec::new()
+        };
+        let snapshot = self.snapshot_of(members)?;
+        let mut marginals = vec![0.0; self.domain.d];
+        snapshot.add_marginals(1.0, &mut marginals);
+        let mut decision =
+            Decision::new(concept.clone(), &marginals)?.with_snapshot(snapshot, self.fingerprint());
+
+        let is_costly = self.costs.switching > 0.0 || !known.is_empty();
+        let mut terms = Terms { known, ..Terms::default() };
+        if self.costs.switching > 0.0 {
+            let held = &self.costs.holding.now;
+            terms.paid = self.costs.switching * entries(held.concept.as_deref(), &concept);
+            for (before, plan) in held.plans.iter().zip(&plans) {
+                terms.paid_by_members.push(self.costs.switching * entries(Some(before), plan));
+            }
+            terms.draw =
+                self.costs.holding.replace(Holding { concept: Some(concept), plans, player });
+        }
+        decision.terms = Some(Box::new(terms));
+        self.stretches.stamp(&mut decision);
+        self.backlog.record_draws(1);
+        if is_costly {
+            self.costs.open = self.costs.open.saturating_add(1);
+            self.costs.latest = Some(Box::new(decision.copy()));
+        }
+        Ok(decision)
+    }
+
+    /// Draws the guard or one of the `members`, and then its concept.
+    fn draw_among(
+        &mut self,
+        members: &[Part],
+        rng: &mut dyn Rng,
+    ) -> Result<(Vec<usize>, Option<Player>), Error> {
+        let as_guard = self.block_start().map(|block| Player::Guard { block });
+        if let Some(concept) = self.kept_by_guard() {
+            return Ok((concept.clone(), as_guard));
+        }
+        let guard_share = self.watch.guard_share();
+        if let Some(guard) = &mut self.guard
+            && rng.random::<f64>() < guard_share
+        {
+            return Ok((guard.draw(rng)?, as_guard));
+        }
+        let index = draw(members.iter().map(|member| member.share).zip(0..), rng).unwrap_or(0);
+        let concept = members[index].snapshot.sample(&self.polytope, rng)?;
+        Ok((concept, Some(Player::Member { index, shares: self.pilot.shares().into() })))
+    }
+}

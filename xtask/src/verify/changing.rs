@@ -1,0 +1,107 @@
+//! Each learner whose components can change, in random changing worlds on each kind of structure.
+
+use anyhow::Result;
+use arena::verify::{Checkpoint, Fault, Outcome};
+use arena::{Feedback, Name};
+use learners::polytopes::fingerprint;
+use learners::prelude::*;
+use learners::{Error, Kind};
+use rayon::prelude::*;
+use statrs::statistics::Statistics;
+
+use super::row::{Label, Played, Score};
+use crate::changes::{LEARNERS, Scenario, Verdict};
+use crate::soak::shape::{Generator, Shape};
+
+const KINDS: [&str; 10] = [
+    "experts",
+    "subsets",
+    "subsets of any size",
+    "routes",
+    "routes with cycles",
+    "trees",
+    "assignments",
+    "lists",
+    "oracles",
+    "constraints",
+];
+const ADVERSARY: &str = "a changing world";
+const ROUNDS: u64 = 300;
+/// A bound in expectation is judged on this many games in one world.
+const GAMES: u64 = 30;
+
+pub fn play(seed: u64, filter: &str, thorough: bool) -> Vec<Played> {
+    let mut labels = Vec::new();
+    for (name, feedback) in LEARNERS.into_iter().filter(|&(name, _)| name != Name::Leader) {
+        for kind in KINDS {
+            let learner = format!("{name}, changing");
+            labels.push((
+                name,
+                Label { learner, structure: kind.into(), feedback, theorem: Some("stretches") },
+            ));
+        }
+    }
+    labels.retain(|(_, label)| label.matches(ADVERSARY, filter));
+    let play_row = |(name, label): (Name, Label)| {
+        let worlds = match (label.feedback, thorough) {
+            (Feedback::Full, true) => 24,
+            (Feedback::Full, false) | (_, true) => 4,
+            _ => 1,
+        };
+        let scores = (0..worlds).filter_map(|world| score(name, &label, [seed, world])).collect();
+        Played { label, scores }
+    };
+    labels.into_par_iter().with_max_len(1).map(play_row).collect()
+}
+
+/// None if the learner does not suit the structure.
+fn score(name: Name, label: &Label, seeds: [u64; 2]) -> Option<Score> {
+    let rng = &mut Generator::seed_from_u64(fingerprint(
+        &(label.learner.clone() + &label.structure),
+        seeds,
+    ));
+    let is_fit = |shape: &Shape| {
+        let has_choice = shape
+            .build()
+            .is_ok_and(|structure| structure.dimension() > structure.size().most() + 1);
+        shape.kind() == label.structure && shape.cost() <= 100 && has_choice
+    };
+    let shape = std::iter::repeat_with(|| Shape::draw(rng)).flatten().find(is_fit)?;
+    if !name.suits(&shape.build().ok()?, label.feedback) {
+        return None;
+    }
+    let games = if label.feedback == Feedback::Full { 1 } else { GAMES };
+    let verdicts = Scenario::of(name, label.feedback, shape, ROUNDS, rng).and_then(|scenario| {
+        (0..games).map(|game| scenario.play(game, &|| {})).collect::<Result<Vec<_>>>()
+    });
+    let outcome = match verdicts {
+        Ok(verdicts) => outcome(&verdicts),
+        Err(error) => Fault::from(Error::custom(format!("{error:#}"))).into(),
+    };
+    Some(Score { adversary: ADVERSARY, rounds: ROUNDS, games, exact: None, outcome })
+}
+
+/// Each game has checked the bounds that are certain. One in expectation fails if the mean regret is over
+/// three standard errors above the mean bound.
+fn outcome(verdicts: &[Verdict]) -> Outcome {
+    let regret = verdicts.iter().map(|verdict| verdict.regret).mean();
+    let bounds: Option<Vec<f64>> =
+        verdicts.iter().map(|verdict| Some(verdict.bound?.regret + verdict.slack)).collect();
+    let bound = bounds.as_ref().map(Statistics::mean);
+    let mut fault = None;
+    if let (Some(bounds), Some(bound)) = (&bounds, bound)
+        && verdicts[0].bound.is_some_and(|bound| bound.kind == Kind::InExpectation)
+    {
+        let excesses = verdicts.iter().zip(bounds).map(|(verdict, bound)| verdict.regret - bound);
+        let standard_error = excesses.std_dev() / (verdicts.len() as f64).sqrt();
+        fault =
+            (regret > bound + 3.0 * standard_error).then_some(Fault::AboveBound { regret, bound });
+    }
+    Outcome {
+        regret,
+        bound,
+        theorem: None,
+        course: vec![Checkpoint { round: ROUNDS, regret, guarantee: bound }],
+        fault,
+    }
+}
