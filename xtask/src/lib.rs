@@ -5,6 +5,10 @@
 mod readme {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/changes.md")]
+mod changes {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/extending.md")]
 mod extending {}
 

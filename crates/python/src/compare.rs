@@ -13,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString};
 
 use crate::convert::{Matrix, Vector, Whole};
-use crate::error::{carry, invalid, raise, raise_at};
+use crate::error::{carry, invalid, raise, raise_at, take_undelivered};
 use crate::game::{COLUMNS, Failure, Game, Means, Source, Trace};
 use crate::keywords::Keywords;
 use crate::learner::Learner;
@@ -174,6 +174,7 @@ impl Entrant {
         seed: u64,
         proceed: &dyn Fn() -> Result<(), Error>,
     ) -> PyResult<Trace> {
+        take_undelivered();
         let mut own = Keywords::default();
         let player = match &self.recipe {
             Recipe::Named(name, keywords) => {
@@ -192,6 +193,7 @@ impl Entrant {
                 Recipe::Foreign(..) => run.play_watched(losses, |_, _| {}),
             }?;
             own.check_forecasters().map_err(carry)?;
+            take_undelivered().map_or(Ok(()), Err).map_err(carry)?;
             Ok(loss)
         };
         game.play(Run::new(player, seed), seed, step).map_err(|(round, error): Failure| {

@@ -1,5 +1,6 @@
 //! Rust errors as Python exceptions.
 
+use std::cell::Cell;
 use std::fmt::Display;
 
 use arena::learners::{Error, polytopes};
@@ -13,7 +14,18 @@ pub fn invalid(message: impl Display) -> PyErr {
 
 /// Packs an exception from a user's code, to travel through the libraries.
 pub fn carry(exception: PyErr) -> polytopes::Error {
+    UNDELIVERED.set(Some(Python::attach(|py| exception.clone_ref(py))));
     polytopes::Error::custom(exception)
+}
+
+thread_local! {
+    /// The last exception that was packed and has not been raised.
+    static UNDELIVERED: Cell<Option<PyErr>> = const { Cell::new(None) };
+}
+
+/// An exception that got lost in a call that cannot fail, such as one for the marginals. It may be Ctrl-C.
+pub fn take_undelivered() -> Option<PyErr> {
+    UNDELIVERED.take()
 }
 
 /// The exception that `error` carries, or else a `ValueError`.
@@ -24,6 +36,7 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
 /// The same, with `place` before the message of a `ValueError`.
 pub fn raise_at(place: impl Display, error: impl Into<Error>) -> PyErr {
     let error = error.into();
+    take_undelivered();
     if let Error::Polytope(polytopes::Error::Custom(inner)) = &error
         && let Some(exception) = inner.downcast_ref::<PyErr>()
     {

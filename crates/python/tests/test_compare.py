@@ -215,3 +215,17 @@ def test_the_plot_has_means_bands_and_bounds():
 def test_a_loose_bound_does_not_flatten_the_plot():
     result = hr.compare(SETS, ["auto"], TABLE, feedback="semi", loss_range=(0, 1))
     assert result.regret.max() < result.plot().get_ylim()[1] < result.bound.max()
+
+
+@pytest.mark.parametrize("failing_call", range(40, 48))
+def test_no_exception_of_an_oracle_is_lost(failing_call):
+    calls = []
+
+    def argmin(cost):
+        calls.append(None)
+        if len(calls) == failing_call:
+            raise ZeroDivisionError
+        return [cost.argmin()]
+
+    with pytest.raises(ZeroDivisionError):
+        hr.compare(hr.Oracle(4, argmin, m=1), ["auto"], "coin", rounds=50)

@@ -74,11 +74,11 @@ def test_clamping_shows_in_the_guarantee():
         (lambda s: hr.Learner(s, "exp3", feedback="semi"), "range"),
         (lambda s: hr.Learner(s, loss_range=(1, 0)), "width"),
         (lambda s: hr.Learner(s, loss_range=(0, 1, 2)), "pair"),
-        (lambda s: hr.Learner(s, "component-hedge", eta=-1), "step"),
+        (lambda s: hr.Learner(s, "component-hedge", eta=-1), "eta"),
         (lambda s: hr.Learner(s, eta=1, horizon=5), "give one"),
         (lambda s: hr.Learner(s, seed=-1), "whole number"),
         (lambda s: hr.Learner(s).update([0, np.inf, 0]), "component 1 is inf"),
-        (lambda s: hr.Learner(s).observe(semi().decide(), [0, 0]), "call update"),
+        (lambda s: hr.Learner(s).observe(semi().decide(), [0, 0]), "another learner"),
         (lambda s: semi().update([0] * 4), "call observe"),
         (lambda s: semi().observe(hr.Learner(s).decide(), 0), "another learner"),
     ],
@@ -141,7 +141,7 @@ def test_rewards_are_negated_losses(feedback, play):
 def test_rewards_need_no_range_and_errors_speak_of_them():
     seeker = hr.Learner(hr.Simplex(2), feedback="semi", rewards=True, initial_losses=[1, 9])
     assert seeker.decide().components.tolist() == [1]
-    with pytest.raises(ValueError, match=r"is 2\.0, outside the declared range 0\.0 to 1\.0"):
+    with pytest.raises(ValueError, match=r"is 2\.0, outside loss_range 0\.0 to 1\.0"):
         hr.Learner(hr.Simplex(2), loss_range=(0, 1), rewards=True).update([0, 2])
     with pytest.raises(ValueError, match="takes rewards"):
         hr.compare(hr.Simplex(2), [hr.Learner(hr.Simplex(2), rewards=True)], [[0, 1]])

@@ -24,7 +24,7 @@ def test_initial_losses_decide_the_start_and_survive_a_pickle():
     learner = hr.Learner(hr.MSet(4, 2), feedback="semi", initial_losses=[9, 1, 8, 2])
     for each in learner, pickle.loads(pickle.dumps(learner)):
         assert each.decide().components.tolist() == [1, 3]
-    with pytest.raises(ValueError, match="initial losses"):
+    with pytest.raises(ValueError, match="initial_losses"):
         hr.Learner(ARMS, initial_losses=MEANS)
 
 
@@ -94,7 +94,7 @@ def test_bad_sources_are_named(call, message):
 
 def test_a_comparison_may_clamp():
     game = {"rounds": 50, "feedback": "semi", "loss_range": (0, 1)}
-    with pytest.raises(ValueError, match="outside the declared range"):
+    with pytest.raises(ValueError, match="outside loss_range"):
         hr.compare(ARMS, ["exp3"], hr.Gaussian(MEANS), **game)
     result = hr.compare(ARMS, ["exp3"], hr.Gaussian(MEANS), clamp=True, **game)
     assert np.isnan(result.bound[0, 0, -1])

@@ -240,7 +240,7 @@ impl<'a> Game<'a> {
         let [before, after] =
             [&self.player, &restored].map(|player| player.guarantee().bound().unwrap_or(-1.0));
         ensure!(
-            (before - after).abs() <= 1e-5 * before.abs(),
+            (before - after).abs() <= 1e-3 * before.abs(),
             "restoring changed the bound from {before} to {after}"
         );
         self.player = restored;

@@ -7,7 +7,7 @@ mod score;
 #[cfg(test)]
 mod tests;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use arena::{Feedback, Name, Player, Settings, Structure};
 use learners::prelude::*;
 use rand::RngExt;
@@ -114,6 +114,17 @@ impl Scenario {
     /// Plays one game with the draws of this `seed`, and calls `tick` after each round. It is an error if
     /// anything is wrong that one game can show.
     pub fn play(&self, seed: u64, tick: &dyn Fn()) -> Result<Verdict> {
-        Game::new(self, self.build(&self.shape.build()?)?, seed)?.play(tick)
+        let verdict = Game::new(self, self.build(&self.shape.build()?)?, seed)?.play(tick)?;
+        ensure!(verdict.claims_bound || !self.needs_bound(), "it has lost its bound");
+        Ok(verdict)
+    }
+
+    /// Whether a theorem covers the learner here.
+    pub fn needs_bound(&self) -> bool {
+        let has_costs = self.known_cost + self.switching_cost > 0.0;
+        let is_muddled = has_costs && self.is_plain && self.longest_delay > 0;
+        let may_circulate =
+            self.name == Name::GradientDescent && self.shape.kind() == "routes with cycles";
+        !(self.name == Name::Leader || is_muddled || may_circulate)
     }
 }

@@ -43,7 +43,9 @@ pub struct Books {
 #[derive(Clone, Copy, Debug)]
 pub struct Verdict {
     pub regret: f64,
+    /// None also if what it assumes of the losses is false.
     pub bound: Option<Bound>,
+    pub claims_bound: bool,
     /// By how much rounding may have raised the regret.
     pub slack: f64,
 }
@@ -85,6 +87,7 @@ impl Books {
             {
                 regrets.drawn += entry.drawn;
                 regrets.expected += entry.expected;
+                regrets.slack += ROUNDING * entry.drawn.abs();
                 for (total, cost) in totals.iter_mut().zip(&entry.costs) {
                     *total += cost;
                     regrets.slack += ROUNDING * cost.abs();
@@ -119,7 +122,12 @@ impl Books {
                 "the regret is {regret}, but it says {claimed}"
             );
         }
-        Ok(Verdict { regret, bound: own, slack })
+        Ok(Verdict {
+            regret,
+            bound: own,
+            claims_bound: player.guarantee().bound().is_some(),
+            slack,
+        })
     }
 
     /// The bound, if what it assumes is true. It must say what it compares with and leaves out.

@@ -45,7 +45,7 @@ pub fn play(seed: u64, filter: &str, thorough: bool) -> Vec<Played> {
     let play_row = |(name, label): (Name, Label)| {
         let worlds = match (label.feedback, thorough) {
             (Feedback::Full, true) => 24,
-            (Feedback::Full, false) | (_, true) => 4,
+            (Feedback::Full, false) | (_, true) => 6,
             _ => 1,
         };
         let scores = (0..worlds).filter_map(|world| score(name, &label, [seed, world])).collect();
@@ -54,7 +54,7 @@ pub fn play(seed: u64, filter: &str, thorough: bool) -> Vec<Played> {
     labels.into_par_iter().with_max_len(1).map(play_row).collect()
 }
 
-/// None if the learner does not suit the structure.
+/// None if the learner does not suit the structure, or has no theorem in this world.
 fn score(name: Name, label: &Label, seeds: [u64; 2]) -> Option<Score> {
     let rng = &mut Generator::seed_from_u64(fingerprint(
         &(label.learner.clone() + &label.structure),
@@ -71,7 +71,11 @@ fn score(name: Name, label: &Label, seeds: [u64; 2]) -> Option<Score> {
         return None;
     }
     let games = if label.feedback == Feedback::Full { 1 } else { GAMES };
-    let verdicts = Scenario::of(name, label.feedback, shape, ROUNDS, rng).and_then(|scenario| {
+    let scenario = Scenario::of(name, label.feedback, shape, ROUNDS, rng);
+    if scenario.as_ref().is_ok_and(|scenario| !scenario.needs_bound()) {
+        return None;
+    }
+    let verdicts = scenario.and_then(|scenario| {
         (0..games).map(|game| scenario.play(game, &|| {})).collect::<Result<Vec<_>>>()
     });
     let outcome = match verdicts {

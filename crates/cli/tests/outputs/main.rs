@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod access;
+mod changes;
 mod results;
 mod state;
 

@@ -18,6 +18,8 @@ pub(crate) struct Score {
     pub(crate) excess: f64,
     /// How much the total of the best fixed concept rose.
     pub(crate) rise_of_best: f64,
+    /// How many other rounds were learned between the draw and its losses.
+    pub(crate) waited: u64,
     /// None if the guard had no part in the decision.
     pub(crate) duel: Option<Duel>,
 }
@@ -39,7 +41,7 @@ pub(crate) struct Watch {
     switch: f64,
     rounds: u64,
     regret: f64,
-    /// The Euclidean norm of the rounds' excesses.
+    /// The Euclidean norm of the rounds' excesses. A late one counts for more, as it would for the guard.
     norm: f64,
     duty: Option<Duty>,
 }
@@ -169,7 +171,7 @@ impl Watch {
     pub(crate) fn after(&self, score: Score) -> Result<Self, Error> {
         let mut next = Self {
             regret: self.regret + (score.excess - score.rise_of_best),
-            norm: self.norm.hypot(score.excess),
+            norm: self.norm.hypot(score.excess * (1.0 + 2.0 * score.waited as f64).sqrt()),
             rounds: self.rounds + 1,
             duty: None,
             ..*self

@@ -144,7 +144,7 @@ impl OnlinePca {
         let scatter = self.scatter.with(x)?;
         // The round's own best subspace holds x, and loses nothing.
         let rise_of_best = (scatter.weak_sum() - self.best_loss()).max(0.0);
-        let mut score = Score { excess: loss, rise_of_best, duel: None };
+        let mut score = Score { waited: 0, excess: loss, rise_of_best, duel: None };
         let mut guard_gaps = 0.0;
         if let Some(by_guard) = &self.chances.by_guard {
             let guard = dot(by_guard, &squares);

@@ -3,6 +3,7 @@
 
 mod adapters;
 mod assignments;
+mod barring;
 mod containers;
 mod large;
 mod m_sets;

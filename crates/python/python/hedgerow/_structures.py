@@ -67,9 +67,7 @@ class Assignments(Structure):
     With `pairs`, only those (slot, item) pairs are allowed, and component i is the i-th of them.
     """
 
-    def __new__(
-        cls, k: int, n: int, pairs: Iterable[tuple[int, int]] | None = None
-    ) -> Assignments:
+    def __new__(cls, k: int, n: int, pairs: Iterable[tuple[int, int]] | None = None) -> Assignments:
         if pairs is None:
             return cls._wrap(_hedgerow.assignments(k, n, None), k, n)
         allowed = tuple((slot, item) for slot, item in pairs)

@@ -32,15 +32,8 @@ struct Holding {
     concept: Option<Vec<usize>>,
     /// What each member would have played.
     plans: Vec<Vec<usize>>,
-    player: Option<Player>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-enum Player {
-    /// This member, when the members had these shares.
-    Member { index: usize, shares: PerMember },
-    /// The guard, in the block that started after this round.
-    Guard { block: u64 },
+    /// If the guard drew the concept, the round after which its block started.
+    guard_block: Option<u64>,
 }
 
 impl Clone for ExtraCosts {
@@ -61,26 +54,6 @@ impl ExtraCosts {
 
     pub(super) fn latest(&self) -> Option<&Decision> {
         self.latest.as_deref()
-    }
-
-    /// Each member's chance of making the pilot's next decision. The one that played last is left only as
-    /// far as its share has fallen, so that the members are played at their `shares` with few switches.
-    pub(super) fn chances(&self, shares: &[f64]) -> PerMember {
-        let Some(Player::Member { index, shares: before }) = &self.holding.now.player else {
-            return shares.into();
-        };
-        if before.len() != shares.len() {
-            return shares.into();
-        }
-        let mut chances: PerMember =
-            shares.iter().zip(before).map(|(now, then)| (now - then).max(0.0)).collect();
-        let risen: f64 = chances.iter().sum();
-        let stay = if risen > 0.0 { (shares[*index] / before[*index]).min(1.0) } else { 1.0 };
-        for chance in chances.iter_mut().filter(|chance| **chance > 0.0) {
-            *chance = *chance / risen * (1.0 - stay);
-        }
-        chances[*index] += stay;
-        chances
     }
 
     /// Counts a `decision` as open no more.
@@ -115,7 +88,7 @@ impl ExtraCosts {
     /// The guard's draw may have a component that is closed now.
     pub(super) fn end_stretch(&mut self) {
         for holding in self.holding.values_mut() {
-            holding.player.take_if(|player| matches!(player, Player::Guard { .. }));
+            holding.guard_block = None;
         }
     }
 
@@ -131,16 +104,9 @@ impl ExtraCosts {
 
     /// Takes on what was `saved` for `d` components, of which these are `closed`.
     pub(super) fn load(&mut self, saved: Self, d: usize, closed: &[usize]) -> Result<(), Error> {
-        for Holding { concept, plans, player } in saved.holding.values() {
-            let is_sound = match player {
-                Some(Player::Member { index, shares }) => {
-                    *index < shares.len() && shares.iter().all(|share| (0.0..=1.0).contains(share))
-                }
-                Some(Player::Guard { .. }) => {
-                    concept.iter().flatten().all(|i| closed.binary_search(i).is_err())
-                }
-                None => true,
-            };
+        for Holding { concept, plans, guard_block } in saved.holding.values() {
+            let is_open = |i: &usize| closed.binary_search(i).is_err();
+            let is_sound = guard_block.is_none() || concept.iter().flatten().all(is_open);
             ensure(
                 "what is held",
                 is_sound && concept.iter().chain(plans).flatten().all(|&i| i < d),
@@ -153,26 +119,39 @@ impl ExtraCosts {
 
 impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     /// The pilot's part of a snapshot, as a part for each member. The pilot must be loose.
-    fn members_with_costs(&self, known: &KnownCosts) -> Result<Vec<Part>, Error> {
+    pub(super) fn members_with_costs(&self, known: &KnownCosts) -> Result<Vec<Part>, Error> {
         let open = self.stretches.face(&self.polytope);
         let held = &self.costs.holding.now.plans;
         let plans = self.pilot.plans_with_costs(&open, known, self.costs.switching, held)?;
-        let chances = self.costs.chances(self.pilot.shares());
-        Ok(chances
+        let mut shares: PerMember = self.pilot.shares().into();
+        if self.costs.switching > 0.0 {
+            shares.fill(0.0);
+            shares[self.member_to_follow(&plans)] = 1.0;
+        }
+        Ok(shares
             .into_iter()
             .zip(plans)
             .map(|(share, snapshot)| Part { share, snapshot })
             .collect())
     }
 
+    /// Drawing among the members would pay for every change of mind. So the pilot moves to a member's plan
+    /// only once that member has led by as much as the move costs.
+    fn member_to_follow(&self, plans: &[Snapshot]) -> usize {
+        let held = self.costs.holding.now.concept.as_deref();
+        let mut scores = self.pilot.lags();
+        for (score, plan) in scores.iter_mut().zip(plans) {
+            if let Snapshot::Concept(plan) = plan {
+                *score += self.costs.switching * entries(held, plan);
+            }
+        }
+        (0..scores.len()).min_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap_or(0)
+    }
+
     /// The concept that the guard keeps until its block ends.
     fn kept_by_guard(&self) -> Option<&Vec<usize>> {
-        let Holding { concept, player: Some(Player::Guard { block }), .. } =
-            &self.costs.holding.now
-        else {
-            return None;
-        };
-        concept.as_ref().filter(|_| Some(*block) == self.block_start())
+        let Holding { concept, guard_block, .. } = &self.costs.holding.now;
+        concept.as_ref().filter(|_| guard_block.is_some() && *guard_block == self.block_start())
     }
 
     fn block_start(&self) -> Option<u64> {
@@ -204,7 +183,7 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     ) -> Result<Decision, Error> {
         self.pilot.loosen()?;
         let members = self.members_with_costs(&known)?;
-        let (concept, player) = self.draw_among(&members, rng)?;
+        let concept = self.draw_among(&members, rng)?;
         let plan = |member: &Part| match &member.snapshot {
             Snapshot::Concept(plan) => plan.clone(),
             _ => concept.clone(),
@@ -228,12 +207,13 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
             for (before, plan) in held.plans.iter().zip(&plans) {
                 terms.paid_by_members.push(self.costs.switching * entries(Some(before), plan));
             }
+            // With a switching cost, a guard that is awake makes every decision.
+            let guard_block = self.block_start();
             terms.draw =
-                self.costs.holding.replace(Holding { concept: Some(concept), plans, player });
+                self.costs.holding.replace(Holding { concept: Some(concept), plans, guard_block });
         }
         decision.terms = Some(Box::new(terms));
-        self.stretches.stamp(&mut decision);
-        self.backlog.record_draws(1);
+        self.issue(&mut decision);
         if is_costly {
             self.costs.open = self.costs.open.saturating_add(1);
             self.costs.latest = Some(Box::new(decision.copy()));
@@ -242,23 +222,17 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     }
 
     /// Draws the guard or one of the `members`, and then its concept.
-    fn draw_among(
-        &mut self,
-        members: &[Part],
-        rng: &mut dyn Rng,
-    ) -> Result<(Vec<usize>, Option<Player>), Error> {
-        let as_guard = self.block_start().map(|block| Player::Guard { block });
+    fn draw_among(&mut self, members: &[Part], rng: &mut dyn Rng) -> Result<Vec<usize>, Error> {
         if let Some(concept) = self.kept_by_guard() {
-            return Ok((concept.clone(), as_guard));
+            return Ok(concept.clone());
         }
         let guard_share = self.watch.guard_share();
         if let Some(guard) = &mut self.guard
             && rng.random::<f64>() < guard_share
         {
-            return Ok((guard.draw(rng)?, as_guard));
+            return guard.draw(rng);
         }
-        let index = draw(members.iter().map(|member| member.share).zip(0..), rng).unwrap_or(0);
-        let concept = members[index].snapshot.sample(&self.polytope, rng)?;
-        Ok((concept, Some(Player::Member { index, shares: self.pilot.shares().into() })))
+        let member = draw(members.iter().map(|member| member.share).zip(0..), rng).unwrap_or(0);
+        members[member].snapshot.sample(&self.polytope, rng)
     }
 }

@@ -180,9 +180,13 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     /// Each member's name and its chance of making the next decision, the guard's first.
     pub fn shares(&self) -> Vec<(String, f64)> {
         let mut shares = vec![("guard".into(), self.watch.guard_share())];
-        for (name, share) in
-            self.pilot.names().into_iter().zip(self.costs.chances(self.pilot.shares()))
+        let mut of_pilot = self.pilot.shares().to_vec();
+        if self.costs.switching > 0.0
+            && let Ok(members) = self.members_with_costs(&KnownCosts::default())
         {
+            of_pilot = members.iter().map(|member| member.share).collect();
+        }
+        for (name, share) in self.pilot.names().into_iter().zip(of_pilot) {
             shares.push((name, self.watch.pilot_share() * share));
         }
         shares
@@ -197,12 +201,13 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     /// is that of the concepts drawn. It is not known after updates that may have been late, once a
     /// decision was open across a change of the components, or in a state that began in format 1.
     pub fn regret(&self) -> Option<f64> {
-        Some(self.regret_if_on_time()?)
-            .filter(|_| !self.backlog.looks_late() && !self.costs.is_muddled())
+        let is_on_time = !self.backlog.looks_late() && !self.costs.is_muddled();
+        self.regret_if_on_time().filter(|_| is_on_time)
     }
 
     fn regret_if_on_time(&self) -> Option<f64> {
-        Some(self.earlier_regret? + self.watch.regret()).filter(|_| self.earlier_bound.is_none())
+        let regret = self.earlier_regret? + self.watch.regret();
+        self.earlier_bound.is_none().then_some(regret)
     }
 
     /// A guard for the time from now on, by this `watch`.
@@ -243,9 +248,14 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
             }
         }
         let mut decision = Decision::drawn(chosen, probabilities)?;
-        self.stretches.stamp(&mut decision);
-        self.backlog.record_draws(1);
+        self.issue(&mut decision);
         Ok(decision)
+    }
+
+    fn issue(&mut self, decision: &mut Decision) {
+        decision.round = self.watch.rounds();
+        self.stretches.stamp(decision);
+        self.backlog.record_draws(1);
     }
 }
 

@@ -78,8 +78,10 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
             &terms.paid_by_members,
         )?;
 
+        let waited =
+            decision.map_or(0, |decision| self.watch.rounds().saturating_sub(decision.round));
         let mut score =
-            Score { excess: pilot.excess, rise_of_best: pilot.rise_of_best, duel: None };
+            Score { excess: pilot.excess, rise_of_best: pilot.rise_of_best, waited, duel: None };
         let duel_with = |loss: f64| Duel { guard: loss - pilot.least_loss, pilot: pilot.excess };
         if let Some((pilot_share, guard)) = drawn_duel {
             let duel = duel_with(guard.snapshot.loss(&costs, offset));

@@ -3,6 +3,7 @@
 use polytopes::{Polytope, checked_argmin};
 
 use super::{LEADER_NAMES, Pilot};
+use crate::ada_hedge::PerMember;
 use crate::auto::hindsight::Hindsight;
 use crate::change::KnownCosts;
 use crate::forecast::{Follower, Surcharges};
@@ -49,6 +50,11 @@ impl Pilot {
             follower.forget_concept();
         }
         Ok(())
+    }
+
+    /// How far each member's recent loss is above the least.
+    pub(crate) fn lags(&self) -> PerMember {
+        self.weighing.standings().lags
     }
 
     pub(crate) fn has_played(&self) -> bool {
