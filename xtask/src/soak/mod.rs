@@ -97,7 +97,7 @@ impl Arguments {
             *label = "OnlinePca".into();
             return pca::play(rounds, &mut rng, progress);
         };
-        if number % CHANGING == 0 {
+        if number.is_multiple_of(CHANGING) {
             let scenario = Scenario::draw(shape, rounds, &mut rng)?;
             *label = format!("changing {}, {}", scenario.name, scenario.feedback.as_str());
             if self.only.is_some() {
