@@ -9,6 +9,10 @@ mod readme {}
 mod changes {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/combining.md")]
+mod combining {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/extending.md")]
 mod extending {}
 

@@ -8,6 +8,7 @@ mod player;
 #[cfg(feature = "plot")]
 pub mod plot;
 mod remap;
+mod series;
 mod structure;
 pub mod verify;
 
@@ -17,4 +18,5 @@ pub use learners;
 pub use name::{Name, Settings, UnknownName};
 pub use play::{Round, Run, round_generator};
 pub use player::{BanditPlayer, Feedback, FullPlayer, Player, SemiPlayer};
+pub use series::{Scores, Series};
 pub use structure::{Ability, AnyPolytope, EuclideanPolytope, Structure};

@@ -140,10 +140,15 @@ const DWARFS: f64 = 3.0;
 impl Timeline {
     /// The timeline as an SVG document.
     pub fn to_svg(&self) -> Result<String, PlotError> {
-        render(|svg| self.draw(svg))
+        self.to_svg_under("Regret against the best fixed choice so far")
     }
 
-    fn draw(&self, svg: &mut String) -> Drawn {
+    /// The same with another `title` above the regrets.
+    pub fn to_svg_under(&self, title: &str) -> Result<String, PlotError> {
+        render(|svg| self.draw(svg, title))
+    }
+
+    fn draw(&self, svg: &mut String, title: &str) -> Drawn {
         let lines = |count: usize| LINE * count.min(1000) as i32;
         let upper = 340 + lines(self.learners.len());
         let height = upper + 90 + lines(self.weights.len());
@@ -151,6 +156,7 @@ impl Timeline {
         area.fill(&WHITE)?;
         let (regrets, weights) = area.split_vertically(upper);
         let rounds = span(self.rounds.iter().copied())?;
+        heading(&regrets, title)?;
         self.draw_regrets(&regrets, rounds.clone())?;
         self.draw_weights(&weights, rounds)?;
         Ok(area.present()?)
@@ -165,7 +171,6 @@ impl Timeline {
         let shown = span(regrets().chain([0.0]).chain(shown_bounds))?;
         let padding = 0.04 * (shown.end - shown.start);
 
-        heading(area, "Regret against the best fixed choice so far")?;
         let mut chart = ChartBuilder::on(area)
             .margin_top(48 + LINE * self.learners.len().min(1000) as i32)
             .margin_right(40)

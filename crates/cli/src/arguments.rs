@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use arena::learners::combine::Method;
 use arena::{Feedback, Name};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
@@ -14,7 +15,7 @@ use crate::setup::Range;
 #[command(name = "hedgerow", version, after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(subcommand)]
-    pub(crate) task: Task,
+    pub(crate) command: Command,
     #[command(flatten)]
     pub(crate) learning: Learning,
     #[command(flatten)]
@@ -29,7 +30,40 @@ const EXAMPLES: &str = "Examples:
   hedgerow route minutes.csv --edges roads.csv --from Home --to Office
   hedgerow tree latencies.csv --edges links.csv
   hedgerow assign hours.csv --pairs pairs.csv
-  hedgerow pca vectors.csv -k 2";
+  hedgerow pca vectors.csv -k 2
+  hedgerow combine forecasts.csv --outcome actual";
+
+#[derive(Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Choose(Task),
+    /// Mix competing forecasts of a number; the columns are forecasters, and the outcome
+    #[command(after_help = "Examples:
+  hedgerow combine forecasts.csv --outcome actual --plot weights.svg
+  hedgerow combine today.csv --outcome sales --by shop --loss absolute --state sales.json")]
+    Combine(Combine),
+}
+
+#[derive(Args)]
+pub struct Combine {
+    /// A CSV file, or - for standard input: a header of names, then a row of forecasts a round
+    pub forecasts: PathBuf,
+    /// The column of what happened. The last rows may leave it empty
+    #[arg(long, value_name = "COLUMN")]
+    pub outcome: String,
+    /// How a forecast is scored [default: squared, or pinball with --quantile]
+    #[arg(long, value_parser = ["squared", "absolute", "pinball", "log"])]
+    pub loss: Option<String>,
+    /// The quantile that the pinball loss is for
+    #[arg(long, value_name = "Q")]
+    pub quantile: Option<f64>,
+    /// How far the log loss keeps each probability from 0 and 1 [default: 0.001]
+    #[arg(long, value_name = "PROBABILITY")]
+    pub floor: Option<f64>,
+    /// A column that names each row's series; each series is learned apart
+    #[arg(long, value_name = "COLUMN")]
+    pub by: Option<String>,
+}
 
 #[derive(Subcommand)]
 pub enum Task {
@@ -113,11 +147,13 @@ pub struct Input {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Learning (pca takes only --seed)")]
+#[command(
+    next_help_heading = "Learning (pca takes only --seed, and combine only --learner and --delay)"
+)]
 pub struct Learning {
     /// A learner to run; repeat it for several. The first names the next choice
     #[arg(long, global = true, value_name = "NAME", value_parser = learner_names())]
-    pub learner: Vec<Name>,
+    pub learner: Vec<String>,
     /// What a learner sees: every loss, those of its choice, or only their total
     #[arg(long, global = true, value_name = "KIND", default_value = "full", value_parser = feedbacks())]
     pub feedback: Feedback,
@@ -176,12 +212,24 @@ pub struct Outputs {
     pub remap: bool,
 }
 
-fn learner_names() -> impl TypedValueParser<Value = Name> {
-    PossibleValuesParser::new(Name::ALL.map(Name::as_str)).try_map(|word| word.parse::<Name>())
+/// Those that choose, and then those that only `combine` has.
+fn learner_names() -> PossibleValuesParser {
+    let combining =
+        Method::ALL.map(Method::as_str).into_iter().filter(|name| name.parse::<Name>().is_err());
+    PossibleValuesParser::new(Name::ALL.map(Name::as_str).into_iter().chain(combining))
 }
 
 fn feedbacks() -> impl TypedValueParser<Value = Feedback> {
     PossibleValuesParser::new(Feedback::ALL.map(Feedback::as_str)).try_map(|word| word.parse())
+}
+
+/// The arguments of a subcommand that chooses.
+#[derive(Clone, Copy)]
+pub struct Choosing<'a> {
+    pub task: &'a Task,
+    pub learning: &'a Learning,
+    pub outputs: &'a Outputs,
+    pub reading: &'a LossOptions,
 }
 
 impl Task {

@@ -3,9 +3,10 @@
 use anyhow::{Result, bail, ensure};
 use arena::Structure;
 
-use crate::arguments::{Arguments, Task};
+use crate::arguments::{Choosing, Task};
 use crate::input::{Edge, Names, key, label, quoted};
 use crate::problem::{Class, Problem};
+use crate::report::Remapped;
 use crate::state::State;
 
 pub struct Remap {
@@ -13,12 +14,13 @@ pub struct Remap {
     pub earlier: Structure,
     /// The index that each component had there.
     pub old: Vec<Option<usize>>,
+    pub names: Remapped,
 }
 
 /// How to carry the `saved` state over to the `problem`. None if nothing has changed.
-pub fn remap(arguments: &Arguments, saved: &State, problem: &Problem) -> Result<Option<Remap>> {
+pub fn remap(arguments: &Choosing<'_>, saved: &State, problem: &Problem) -> Result<Option<Remap>> {
     let Some(change) = first_change(saved, problem) else { return Ok(None) };
-    let task = &arguments.task;
+    let task = arguments.task;
     let file = label(task.losses());
     ensure!(!matches!(task, Task::Pca { .. }), "{file}: {change}");
     ensure!(
@@ -43,7 +45,16 @@ pub fn remap(arguments: &Arguments, saved: &State, problem: &Problem) -> Result<
     let names: Names = saved.columns.iter().collect();
     let copies = problem.columns.len() / problem.names.len();
     let old_index = |i: usize| Some(names.find(problem.name(i))? * copies + i % copies);
-    Ok(Some(Remap { earlier, old: (0..problem.columns.len()).map(old_index).collect() }))
+    let now: Names = problem.names.iter().collect();
+    let only_in = |one: &Names, other: &Names| {
+        one.spellings().iter().filter(|name| other.find(name).is_none()).cloned().collect()
+    };
+    let changed = Remapped { new: only_in(&now, &names), gone: only_in(&names, &now) };
+    Ok(Some(Remap {
+        earlier,
+        old: (0..problem.columns.len()).map(old_index).collect(),
+        names: changed,
+    }))
 }
 
 fn first_change(saved: &State, problem: &Problem) -> Option<String> {

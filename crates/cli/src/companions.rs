@@ -6,20 +6,20 @@ use anyhow::{Context, Result, ensure};
 use arena::learners::Objective;
 use arena::{Feedback, Name};
 
-use crate::arguments::Arguments;
-use crate::input::{LossOptions, Losses, Names, is_standard_input, label, quoted};
+use crate::arguments::Choosing;
+use crate::input::{Day, LossOptions, Losses, Names, Stamp, is_standard_input, label, quoted};
 use crate::problem::Problem;
 use crate::setup::Setup;
 
 /// One for each component, from `--initial` or `--initial-column`.
 pub fn initial_losses(
-    arguments: &Arguments,
+    arguments: &Choosing<'_>,
     problem: &Problem,
     setup: &Setup,
 ) -> Result<Option<Vec<f64>>> {
     let by_column = match (&arguments.learning.initial, &problem.listed_initial) {
         (None, None) => return Ok(None),
-        (Some(path), None) => read_initial(path, &arguments.reading, problem)?,
+        (Some(path), None) => read_initial(path, arguments.reading, problem)?,
         (None, Some(listed)) => listed.clone(),
         (Some(_), Some(_)) => anyhow::bail!("give --initial or --initial-column, not both"),
     };
@@ -52,20 +52,30 @@ pub struct KnownCosts {
 }
 
 impl KnownCosts {
-    pub fn open(arguments: &Arguments, problem: &Problem) -> Result<Option<Self>> {
+    pub fn open(arguments: &Choosing<'_>, problem: &Problem) -> Result<Option<Self>> {
         let Some(path) = &arguments.learning.known else { return Ok(None) };
         Ok(Some(Self {
-            file: Companion::open("--known", path, &arguments.reading, problem)?,
+            file: Companion::open("--known", path, arguments.reading, problem)?,
             costs: Vec::new(),
         }))
     }
 
-    /// Each component's cost in the round that has these `losses`.
-    pub fn next_row(&mut self, problem: &Problem, losses: &[f64]) -> Result<&[f64]> {
+    /// Each component's cost in the round that has these `losses` and this `date`.
+    pub fn next_row(&mut self, problem: &Problem, losses: &[f64], date: &Stamp) -> Result<&[f64]> {
         let row = self
             .file
             .next_row()?
             .with_context(|| format!("{} has fewer rows than the losses", self.file.label))?;
+        let own_date = self.file.rows.stamp();
+        let days = [own_date.day(), date.day()];
+        ensure!(
+            days.contains(&Day::default())
+                || days[0].iter().any(|day| day.is_some() && days[1].contains(day)),
+            "{}: its date is {}, but that of the losses' row is {}",
+            self.file.rows.line(),
+            quoted(own_date.text()),
+            quoted(date.text())
+        );
         problem.spread(&row, Objective::Losses, &mut self.costs);
         for (component, (cost, loss)) in self.costs.iter().zip(losses).enumerate() {
             ensure!(

@@ -47,24 +47,14 @@ impl Concepts {
     }
 
     /// The same learners on a new `structure`, whose component i was `old[i]`.
-    pub fn remap(self, structure: &Structure, old: &[Option<usize>]) -> Result<Self> {
-        let mut runs = Vec::new();
-        for (name, mut run) in self.runs {
-            // The next row says what is closed. What was closed last may be all that is left now.
-            run.set_closed(&[])?;
-            runs.push((
-                name,
-                run.remap(structure.clone(), old)
-                    .with_context(|| format!("cannot remap {name}"))?,
-            ));
+    pub fn remap(mut self, structure: &Structure, old: &[Option<usize>]) -> Result<Self> {
+        // The next row says what is closed. What was closed last may be all that is left now.
+        self.close_missing(&[])?;
+        for (name, run) in &mut self.runs {
+            run.remap(structure.clone(), old).with_context(|| format!("cannot remap {name}"))?;
         }
-        let mut hindsight = self.hindsight;
-        hindsight.set_closed(&[])?;
-        Ok(Self {
-            hindsight: hindsight.remap(structure.clone(), old)?,
-            runs,
-            dimension: structure.dimension(),
-        })
+        let hindsight = self.hindsight.remap(structure.clone(), old)?;
+        Ok(Self { hindsight, runs: self.runs, dimension: structure.dimension() })
     }
 
     fn close_missing(&mut self, losses: &[f64]) -> Result<(), Error> {

@@ -46,7 +46,7 @@ impl Decisions {
 }
 
 /// Puts an apostrophe wherever a spreadsheet could start a formula. Some split cells at semicolons.
-fn inert(name: &str) -> String {
+pub fn inert(name: &str) -> String {
     let guard = |piece| {
         let is_formula =
             str::trim_start_matches(piece, [' ', '"']).starts_with(['=', '+', '-', '@']);

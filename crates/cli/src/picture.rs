@@ -84,7 +84,10 @@ impl Picture {
             weights_title: format!("Weights of {}, each from 0 to 1{part}", standings[0].name),
             weights,
         };
-        self.draft.with_text(&timeline.to_svg()?)
+        self.draft.with_text(&match contest.scores()?.stretches {
+            0 | 1 => timeline.to_svg()?,
+            _ => timeline.to_svg_under("Regret against the best choice of each stretch so far")?,
+        })
     }
 
     /// The columns with the most weight over time. An undirected edge has that of both directions.

@@ -8,9 +8,11 @@ use arena::Structure;
 use arena::learners::Objective;
 use arena::learners::prelude::*;
 
-use crate::arguments::{Arguments, Task};
+use crate::arguments::{Choosing, Task};
 use crate::graphs::{self, Layout};
-use crate::input::{Edge, Losses, Names, is_standard_input, label, quoted, read_edges};
+use crate::input::{
+    Edge, LossOptions, Losses, Names, is_standard_input, label, names_outcomes, quoted, read_edges,
+};
 use crate::report::Choice;
 use crate::state::State;
 
@@ -38,8 +40,8 @@ pub enum Class {
 
 impl Problem {
     /// Opens the task's files.
-    pub fn open(arguments: &Arguments, earlier: Option<&State>) -> Result<(Self, Losses)> {
-        let Arguments { task, reading, .. } = arguments;
+    pub fn open(arguments: &Choosing<'_>, earlier: Option<&State>) -> Result<(Self, Losses)> {
+        let Choosing { task, reading, .. } = arguments;
         let (path, list) = (task.losses(), task.list());
         ensure!(
             !(is_standard_input(path) && list.is_some_and(|(list, _)| is_standard_input(list))),
@@ -51,6 +53,9 @@ impl Problem {
             None => earlier.map(State::headings).unwrap_or_default(),
         };
         let losses = Losses::open(path, reading, &known, earlier.map(|state| state.notation))?;
+        if let Task::Experts(_) = task {
+            check_not_forecasts(&losses, reading, &known).context(label(path))?;
+        }
         // Components follow the edge list or their names, so the columns' order breaks no tie.
         let columns = match list {
             Some((list, _)) => match_columns(&losses, path, &known, list)?,
@@ -105,6 +110,18 @@ impl Class {
         };
         Ok((Self::Concepts(structure), layout))
     }
+}
+
+/// Among forecasts, the lowest would pass for the best expert.
+fn check_not_forecasts(losses: &Losses, reading: &LossOptions, known: &Names) -> Result<()> {
+    let is_outcome =
+        |name: &&String| names_outcomes(name) && !reading.keeps(name) && known.find(name).is_none();
+    let Some(name) = losses.names().spellings().iter().find(is_outcome) else { return Ok(()) };
+    let name = quoted(name);
+    bail!(
+        "the column {name} suggests that these are forecasts, not losses; use hedgerow combine --outcome {name}, \
+         or pass --keep {name} if it holds losses"
+    )
 }
 
 fn initial_by_column(edges: &[Edge], columns: &[usize]) -> Option<Vec<f64>> {

@@ -4,14 +4,14 @@ use anyhow::{Context, Result};
 use arena::Round;
 use arena::learners::{Error, Save};
 
-use crate::arguments::Arguments;
+use crate::arguments::Choosing;
 use crate::companions::KnownCosts;
 use crate::decisions::{Decisions, Drawn};
 use crate::input::Losses;
 use crate::output::{self, Draft};
 use crate::picture::Picture;
 use crate::problem::Problem;
-use crate::report::{Choice, Report, Scores};
+use crate::report::{Choice, Remapped, Report, Scores};
 use crate::seen::Seen;
 use crate::setup::Setup;
 use crate::state::{State, Store};
@@ -35,10 +35,11 @@ pub trait Contest: Save {
 }
 
 pub struct Job<'a> {
-    pub arguments: &'a Arguments,
+    pub arguments: &'a Choosing<'a>,
     pub problem: &'a Problem,
     pub setup: &'a Setup,
-    pub store: Option<&'a Store>,
+    pub store: Option<&'a Store<State>>,
+    pub remapped: Option<&'a Remapped>,
 }
 
 impl Job<'_> {
@@ -57,7 +58,7 @@ impl Job<'_> {
         mut file: Losses,
         fresh: impl Fn() -> Result<C>,
     ) -> Result<()> {
-        let Self { arguments: Arguments { outputs, .. }, problem, setup, store } = *self;
+        let Self { arguments: Choosing { outputs, .. }, problem, setup, store, .. } = *self;
         let earlier_rounds = contest.rounds();
         let mut decisions =
             outputs.decisions.as_deref().map(|path| Decisions::create(path, setup)).transpose()?;
@@ -94,7 +95,7 @@ impl Job<'_> {
         mut decisions: Option<&mut Decisions>,
         mut picture: Option<&mut Picture>,
     ) -> Result<Seen> {
-        let Self { arguments, problem, setup, store } = *self;
+        let Self { arguments, problem, setup, store, .. } = *self;
         let earlier = store.and_then(Store::earlier).map(|state| &state.seen);
         let guarded = earlier.filter(|_| !arguments.outputs.again);
         let (mut row, mut losses, mut drawn) = (Vec::new(), Vec::new(), Vec::new());
@@ -106,8 +107,14 @@ impl Job<'_> {
             if store.is_some() {
                 seen.record(&losses, file, guarded).with_context(|| file.line())?;
             }
-            let known =
-                known_costs.as_mut().map(|file| file.next_row(problem, &losses)).transpose()?;
+            let known = known_costs
+                .as_mut()
+                .map(|known_file| known_file.next_row(problem, &losses, file.stamp()))
+                .transpose()?;
+            // Under `--missing closed`, a row without any number is no round, as on a holiday.
+            if losses.iter().all(|loss| loss.is_nan()) {
+                continue;
+            }
             contest
                 .play(Round { losses: &losses, known }, decisions.is_some().then_some(&mut drawn))
                 .map_err(|error| file.blame(setup.objective().reword(error), &problem.columns))?;
@@ -121,6 +128,7 @@ impl Job<'_> {
             }
             progress.inc(1);
         }
+        file.check_complete()?;
         known_costs.map_or(Ok(()), KnownCosts::finish)?;
         Ok(seen)
     }

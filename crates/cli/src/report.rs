@@ -22,11 +22,20 @@ pub struct Report {
     pub delay: Option<usize>,
     /// How many runs of rounds had the same components open. The best fixed choice is that of each.
     pub stretches: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remapped: Option<Remapped>,
     pub best_fixed: BestFixed,
     pub learners: Vec<Standing>,
     pub next: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_detail: Option<Detail>,
+}
+
+/// The columns that `--remap` has added and removed.
+#[derive(Clone, Serialize)]
+pub struct Remapped {
+    pub new: Vec<String>,
+    pub gone: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -189,7 +198,7 @@ impl Standing {
 
 impl Report {
     pub fn new(
-        Job { problem, setup, .. }: &Job<'_>,
+        Job { problem, setup, remapped, .. }: &Job<'_>,
         contest: &mut impl Contest,
         file: &Losses,
         earlier_rounds: u64,
@@ -211,6 +220,7 @@ impl Report {
             range_from_file: setup.range_from_file,
             delay: setup.delay,
             stretches,
+            remapped: remapped.cloned(),
             best_fixed: BestFixed {
                 loss,
                 reward: reward(loss),

@@ -10,7 +10,7 @@ use arena::learners::{Objective, Options};
 use arena::{Feedback, Name, Settings};
 use serde::{Deserialize, Serialize};
 
-use crate::arguments::{Arguments, Learning, Task};
+use crate::arguments::{Choosing, Learning, Task};
 use crate::input::{Losses, is_standard_input, key};
 use crate::output::progress;
 use crate::problem::{Class, Problem};
@@ -58,14 +58,20 @@ pub struct Setup {
     horizon: Option<u64>,
     pub delay: Option<usize>,
     pub switching_cost: Option<f64>,
+    #[serde(default)]
+    has_known_costs: bool,
     pub seed: u64,
     #[serde(skip)]
     pub range_from_file: bool,
 }
 
 impl Setup {
-    pub fn new(arguments: &Arguments, problem: &Problem, earlier: Option<&State>) -> Result<Self> {
-        let learning = &arguments.learning;
+    pub fn new(
+        arguments: &Choosing<'_>,
+        problem: &Problem,
+        earlier: Option<&State>,
+    ) -> Result<Self> {
+        let learning = arguments.learning;
         let Learning {
             feedback,
             range,
@@ -77,19 +83,22 @@ impl Setup {
             switching_cost,
             ..
         } = *learning;
+        let asked: Vec<Name> =
+            learning.learner.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
         let partial = feedback != Feedback::Full;
         let mut setup = Self {
             task: arguments.task.name().into(),
             options: arguments.task.options(),
             feedback: feedback.as_str().into(),
             rewards,
-            learners: distinct(&learning.learner),
+            learners: distinct(&asked),
             range,
             clamp,
             confidence,
             horizon,
             delay,
             switching_cost,
+            has_known_costs: learning.known.is_some(),
             seed: learning.seed.unwrap_or(0),
             range_from_file: false,
         };
@@ -127,7 +136,7 @@ impl Setup {
             // No other learner takes them.
             setup.learners = distinct(&[Name::Auto]);
         }
-        let plans = learning.learner.contains(&Name::Exp3Ix);
+        let plans = asked.contains(&Name::Exp3Ix);
         ensure!(plans || horizon.is_none(), "only --learner exp3-ix takes a --horizon");
         let can_survey =
             arguments.outputs.state.is_none() && can_read_twice(arguments.task.losses());
@@ -176,6 +185,7 @@ impl Setup {
                 option("horizon", setup.horizon),
                 option("delay", setup.delay.filter(|&delay| delay > 0)),
                 option("switching-cost", setup.switching_cost.filter(|&cost| cost > 0.0)),
+                option("known", setup.has_known_costs.then_some("")),
                 option("seed", Some(setup.seed)),
             ]
         };
@@ -252,9 +262,9 @@ fn distinct(names: &[Name]) -> Vec<String> {
 }
 
 /// Reads the file once through, for its range and its number of rounds.
-fn survey(arguments: &Arguments, problem: &Problem) -> Result<(Range, u64)> {
+fn survey(arguments: &Choosing<'_>, problem: &Problem) -> Result<(Range, u64)> {
     let path = arguments.task.losses();
-    let mut losses = Losses::open(path, &arguments.reading, &problem.known, None)?;
+    let mut losses = Losses::open(path, arguments.reading, &problem.known, None)?;
     let (mut low, mut high, mut rounds) = (f64::INFINITY, f64::NEG_INFINITY, 0);
     let (mut row, progress) = (Vec::new(), progress("scanned"));
     while losses.read_row(&mut row)? {

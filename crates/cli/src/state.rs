@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use arena::learners::{Save, Saved};
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 use crate::input::{Edge, Losses, Names, Notation, label};
@@ -14,7 +15,16 @@ use crate::seen::Seen;
 use crate::setup::Setup;
 
 /// The version of the file that this release writes. It reads this and all earlier ones.
-const FORMAT: u32 = 2;
+pub const FORMAT: u32 = 2;
+
+/// What a subcommand saves.
+pub trait StateFile: Serialize + DeserializeOwned {
+    const IS_COMBINE: bool;
+}
+
+impl StateFile for State {
+    const IS_COMBINE: bool = false;
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
@@ -69,13 +79,13 @@ impl State {
 }
 
 /// A state file that no other run can use while this lives.
-pub struct Store {
+pub struct Store<S> {
     path: PathBuf,
-    earlier: Option<State>,
+    earlier: Option<S>,
     _lock: Lock,
 }
 
-impl Store {
+impl<S: StateFile> Store<S> {
     /// Waits for any other run on the same file.
     pub fn open(path: &Path) -> Result<Self> {
         let open = || {
@@ -89,10 +99,16 @@ impl Store {
         open().with_context(|| format!("cannot use the state {}", label(path)))
     }
 
-    pub fn earlier(&self) -> Option<&State> {
+    pub fn earlier(&self) -> Option<&S> {
         self.earlier.as_ref()
     }
 
+    pub fn draft(&self, state: &S) -> Result<Draft> {
+        Draft::create(&self.path)?.with_text(&serde_json::to_string_pretty(state)?)
+    }
+}
+
+impl Store<State> {
     /// Brings `fresh` to where the last run ended, if there was one.
     pub fn resume<S: Save>(&self, fresh: S) -> Result<S> {
         match &self.earlier {
@@ -100,22 +116,21 @@ impl Store {
             None => Ok(fresh),
         }
     }
-
-    pub fn draft(&self, state: &State) -> Result<Draft> {
-        Draft::create(&self.path)?.with_text(&serde_json::to_string_pretty(state)?)
-    }
 }
 
-fn parse(bytes: &[u8]) -> Result<State> {
+fn parse<S: StateFile>(bytes: &[u8]) -> Result<S> {
     #[derive(Deserialize)]
     struct Version {
         hedgerow_state: u32,
+        combine: Option<IgnoredAny>,
     }
     const DAMAGED: &str = "it is damaged, or is not a state that hedgerow saved";
-    let Version { hedgerow_state: format } = serde_json::from_slice(bytes).context(DAMAGED)?;
+    let Version { hedgerow_state: format, combine } =
+        serde_json::from_slice(bytes).context(DAMAGED)?;
     ensure!(
         (1..=FORMAT).contains(&format),
         "it has format {format}, but this release reads up to format {FORMAT}"
     );
+    ensure!(combine.is_some() == S::IS_COMBINE, "it is from another subcommand");
     serde_json::from_slice(bytes).context(DAMAGED)
 }

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use crate::input::{SetAside, printable};
-use crate::report::{AutoStatus, Detail, Holds, Loading, Report, Slot, Standing, Switches};
+use crate::report::{
+    AutoStatus, Detail, Holds, Loading, Remapped, Report, Slot, Standing, Switches,
+};
 
 /// Starts another line of a choice, under its first.
 const NEXT_LINE: &str = "\n            ";
@@ -35,12 +37,7 @@ impl Report {
         if !self.header {
             writeln!(f, "no header: the columns are taken in order")?;
         }
-        if !self.set_aside.is_empty() {
-            let describe = |SetAside { column, reason }: &SetAside| {
-                format!("{column} ({})", <&str>::from(*reason))
-            };
-            writeln!(f, "set aside: {}", joined(self.set_aside.iter().map(describe), ", "))?;
-        }
+        write_set_aside(f, &self.set_aside)?;
         if let Some(range) = self.range {
             let source = if self.range_from_file { " (taken from the file)" } else { "" };
             writeln!(f, "{} feedback, range {range}{source}", self.feedback)?;
@@ -49,6 +46,10 @@ impl Report {
         }
         if let Some(delay) = self.delay.filter(|&delay| delay > 0) {
             writeln!(f, "each row is learned {} late", counted(delay as u64, "round"))?;
+        }
+        if let Some(Remapped { new, gone }) = &self.remapped {
+            let [new, gone] = [new, gone].map(|names| choice(names, &None));
+            writeln!(f, "remapped: added {new}; removed {gone}")?;
         }
         if self.stretches > 1 {
             let count = self.stretches;
@@ -62,13 +63,8 @@ impl Report {
 
     fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let best = &self.best_fixed;
-        // About six digits of the largest loss.
         let largest = self.learners.iter().fold(best.loss.abs(), |most, l| l.loss.abs().max(most));
-        let number = |value: f64| match 5.0 - largest.log10().floor() {
-            _ if largest == 0.0 => format!("{value:.2}"),
-            places @ -8.0..=10.0 => format!("{value:.*}", places.max(0.0) as usize),
-            _ => format!("{value:.5e}"),
-        };
+        let number = |value: f64| six_digits(value, largest);
         let unit = if best.reward.is_some() { "reward" } else { "loss" };
         write!(f, "\n{:16} {unit:>15} {:>15} {:>15}", "", "regret", "bound")?;
         if self.learners.iter().any(|learner| learner.switches.is_some()) {
@@ -107,6 +103,24 @@ impl Report {
             writeln!(f, "{:32} {regret:>15} {:>15}{note}", learner.name, number(seen.bound))?;
         }
         Ok(())
+    }
+}
+
+pub fn write_set_aside(f: &mut fmt::Formatter<'_>, columns: &[SetAside]) -> fmt::Result {
+    if columns.is_empty() {
+        return Ok(());
+    }
+    let describe =
+        |SetAside { column, reason }: &SetAside| format!("{column} ({})", <&str>::from(*reason));
+    writeln!(f, "set aside: {}", joined(columns.iter().map(describe), ", "))
+}
+
+/// A `value` with as many places as give the `largest` of its column about six digits.
+pub fn six_digits(value: f64, largest: f64) -> String {
+    match 5.0 - largest.log10().floor() {
+        _ if largest == 0.0 => format!("{value:.2}"),
+        places @ -8.0..=10.0 => format!("{value:.*}", places.max(0.0) as usize),
+        _ => format!("{value:.5e}"),
     }
 }
 
@@ -161,6 +175,6 @@ fn joined(parts: impl IntoIterator<Item = impl AsRef<str>>, separator: &str) -> 
     parts.into_iter().map(|part| printable(part.as_ref())).collect::<Vec<_>>().join(separator)
 }
 
-fn counted(count: u64, noun: &str) -> String {
+pub fn counted(count: u64, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

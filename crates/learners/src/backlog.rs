@@ -69,6 +69,12 @@ impl Backlog {
         self.was_overtaken |= self.waiting > 0;
         self.age();
         self.waiting = self.waiting.saturating_sub(1);
+        self.record_move(most);
+    }
+
+    /// Records that the marginals have moved without a plain update, for concepts of `most` components.
+    pub(crate) fn record_move(&mut self, most: f64) {
+        self.age();
         self.movement += self.waiting as f64 * most;
     }
 

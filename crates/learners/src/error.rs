@@ -67,9 +67,20 @@ pub enum Error {
     },
     /// The learner cannot close components, or be remapped.
     #[error(
-        "this learner cannot close, add or remove components: use auto, component-hedge, exp3 or tsallis"
+        "this learner cannot close, add or remove components: use auto, component-hedge, gradient-descent, \
+         exp3, tsallis, comb-ucb or leader"
     )]
     FixedComponents,
+    /// The list of old components that was given to a remap has the wrong length.
+    #[error(
+        "the length of the list of old components is {found}, but the new structure has {expected}"
+    )]
+    OldComponents {
+        /// The number of new components.
+        expected: usize,
+        /// The length.
+        found: usize,
+    },
     /// The list of old components that was given to a remap names this one twice.
     #[error("the old component {0} is listed twice")]
     RepeatedComponent(usize),
@@ -82,6 +93,12 @@ pub enum Error {
     /// An estimate needs the decision's probabilities, and it has none.
     #[error("the decision has no probabilities to divide by")]
     NoProbabilities,
+    /// Every forecast of a round is missing.
+    #[error("every forecast is missing")]
+    NoForecast,
+    /// An outcome came for a prediction that was not made, or that has had one.
+    #[error("no such prediction is waiting for its outcome")]
+    NoOpenPrediction,
     /// The random generator is broken.
     #[error("the generator gives nothing but its largest value")]
     StuckGenerator,

@@ -39,6 +39,8 @@ pub struct Bound {
     pub crossed: u64,
     /// What the learner's loss includes for each component that entered its concept.
     pub switching_cost: f64,
+    /// How many forecasts were so wild that it takes them as missing.
+    pub set_aside: u64,
 }
 
 /// The sense in which a bound holds.
@@ -70,6 +72,8 @@ pub enum Comparator {
     Switching(u64),
     /// The best open concept of each *stretch*: a run of decisions between two changes of the components.
     EachStretch,
+    /// The best fixed mixture of the forecasts.
+    BestMixture,
 }
 
 impl Bound {
@@ -88,6 +92,7 @@ impl Bound {
             maybe_late: 0,
             crossed: 0,
             switching_cost: 0.0,
+            set_aside: 0,
         }
     }
 }
@@ -139,6 +144,7 @@ impl fmt::Display for Bound {
             Comparator::EachStretch => {
                 write!(f, " against the best open concept of each stretch between changes")
             }
+            Comparator::BestMixture => write!(f, " against the best fixed mixture"),
             Comparator::WithinPrior => {
                 write!(f, " against the best fixed concept that the prior allows")
             }
@@ -150,6 +156,7 @@ impl fmt::Display for Bound {
             }
         }?;
         match kind {
+            _ if *comparator == Comparator::BestMixture => write!(f, ", on every sequence"),
             Kind::EverySequence => write!(f, ", for the expected loss on every sequence"),
             Kind::InExpectation => write!(f, ", in expectation over the draws"),
             Kind::WithProbability(chance) => write!(f, ", with probability {chance}"),
@@ -160,6 +167,9 @@ impl fmt::Display for Bound {
         }
         if *clamped > 0 {
             write!(f, ", after clamping {clamped} losses")?;
+        }
+        if self.set_aside > 0 {
+            write!(f, ", taking {} wild forecasts as missing", self.set_aside)?;
         }
         if *at_worst > 0 {
             write!(f, ", counting {at_worst} failed or open decisions at their worst")?;
@@ -177,7 +187,11 @@ impl fmt::Display for Bound {
             write!(f, ", leaving out {left_out} decisions whose losses have not come")?;
         }
         if self.crossed > 0 {
-            write!(f, ", leaving out {} decisions that were open across a change", self.crossed)?;
+            write!(
+                f,
+                ", leaving out up to {} decisions that were open across a change",
+                self.crossed
+            )?;
         }
         if *maybe_late > 0 {
             write!(f, ", allowing for {maybe_late} updates whose losses may have been late")?;

@@ -107,7 +107,7 @@ impl<P: Polytope> Leader<P> {
 impl<P: Polytope> Learner for Leader<P> {
     fn decide(&mut self, _: &mut dyn Rng) -> Result<Decision, Error> {
         let mut decision = Decision::certain(self.concept()?);
-        self.stretches.stamp(&mut decision);
+        self.stretches.stamp_with_closed(&mut decision);
         self.backlog.record_draws(1);
         Ok(decision)
     }
@@ -211,7 +211,7 @@ impl<P: Polytope> PlainUpdate for Leader<P> {
     }
 
     fn learn_stale(&mut self, losses: &[f64]) -> Result<(), Error> {
-        self.learn_crossed(&self.stretches.crossed(losses, self.domain)?);
+        self.learn_crossed(&self.stretches.stale(losses, self.domain)?);
         Ok(())
     }
 }

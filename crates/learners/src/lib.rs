@@ -4,6 +4,8 @@ mod ada_hedge;
 mod auto;
 mod backlog;
 mod change;
+#[cfg(feature = "matrices")]
+pub mod combine;
 mod decision;
 mod delayed;
 mod descent;
@@ -81,7 +83,7 @@ pub mod prelude {
     pub use crate::{Bandit, FullInformation, Learner, Remap, Save, SemiBandit};
     pub use crate::{Decision, Form, Guarantee, Options, Outcome, Saved, Step};
     #[cfg(feature = "matrices")]
-    pub use crate::{Exp2, OnlinePca};
+    pub use crate::{Exp2, OnlinePca, combine::Combiner};
     pub use crate::{
         ExpandedHedge, Leader, MirrorDescent, PerturbedLeader, ResampledLeader, SemiBanditLeader,
     };

@@ -17,7 +17,7 @@ pub enum Error {
     #[error("infeasible: every concept has a component whose weight is 0")]
     Infeasible,
     /// Every concept has a component that is barred or closed.
-    #[error("no concept is left without the components that are closed or barred")]
+    #[error("no concept is left without the closed components")]
     Barred,
     /// A graph with cycles was given a negative cost.
     #[error(

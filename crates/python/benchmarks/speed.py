@@ -1,14 +1,17 @@
-"""What Python adds to a call, and an Exp3 round against river's. It needs cargo and river."""
+"""What Python adds to a call, combining, and Exp3 against river's. It needs cargo and river."""
 
 import resource
 import subprocess
 import time
 import timeit
+from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from river import bandit
 
 import hedgerow as hr
@@ -75,7 +78,39 @@ def in_rust(call: str) -> float:
     return (busy - idle) / CALLS
 
 
+def numpy_mlpol(forecasts: NDArray[np.float64], outcomes: NDArray[np.float64]) -> None:
+    """MLpol under squared loss in as few NumPy calls as it takes, with no missing forecasts."""
+    regrets, squares = np.zeros((2, forecasts.shape[1]))
+    largest = 1e-300
+    for row, outcome in zip(forecasts, outcomes, strict=True):
+        weights = np.maximum(regrets, 0) / (squares + largest)
+        total = weights.sum()
+        prediction = weights @ row / total if total > 0 else row.mean()
+        regret = 2 * (prediction - outcome) * (prediction - row)
+        regrets += regret
+        regret *= regret
+        squares += regret
+        largest = max(largest, regret.max())
+
+
+def print_combining() -> None:
+    rng = np.random.default_rng(0)
+    for count in 65, 1000, 10_000:
+        outcomes = rng.normal(size=1000)
+        errors = rng.normal(size=(1000, 1)) + rng.normal(rng.normal(size=count), 1, (1000, count))
+        forecasts = outcomes[:, None] + errors
+        runs: dict[str, Callable[[], object]] = {
+            "NumPy MLpol": partial(numpy_mlpol, forecasts, outcomes),
+            "mlpol": partial(hr.combine, forecasts, outcomes, learner="mlpol"),
+            "auto": partial(hr.combine, forecasts, outcomes),
+        }
+        for name, run in runs.items():
+            seconds = min(timeit.repeat(run, timer=time.process_time, repeat=REPEATS, number=1))
+            print(f"combining {count} forecasts, {name}: {1000 * seconds:.2f} us a round")
+
+
 def main() -> None:
+    print_combining()
     # The same build as in the tests, so that neither compiles the libraries again.
     build = "cargo build --quiet --release -p hedgerow -p hedgerow-python --bins --examples"
     subprocess.run(build.split(), cwd=ROOT, check=True)

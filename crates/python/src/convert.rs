@@ -183,3 +183,18 @@ pub fn component_list(components: &Bound<'_, PyAny>) -> PyResult<Vec<usize>> {
         Err(_) => Ok(vec![index(components)?]),
     }
 }
+
+/// The argument `old` of a remap.
+pub fn old_indices(old: &Bound<'_, PyAny>) -> PyResult<Vec<Option<usize>>> {
+    let refusal =
+        || invalid("old must be a list with each component's old index, or None for a new one");
+    if old.hasattr("keys")? && !old.hasattr("iloc")? || old.hasattr("isdisjoint")? {
+        return Err(refusal());
+    }
+    let mut indices = Vec::new();
+    for entry in old.try_iter()? {
+        indices
+            .push(entry?.extract::<Option<Whole>>().map_err(|_| refusal())?.map(|index| index.0));
+    }
+    Ok(indices)
+}

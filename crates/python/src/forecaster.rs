@@ -38,11 +38,15 @@ impl PythonForecaster {
         Self::new(&py.import("copy")?.call_method1("deepcopy", (self.object.bind(py),))?)
     }
 
-    pub fn check_remaps(&self, py: Python<'_>) -> PyResult<()> {
-        let has_method = self.object.bind(py).hasattr("remap")?;
-        has_method.ok_or_else(|| {
-            invalid(format!("the forecaster {:?} has no method remap(old)", self.name))
-        })
+    /// Remaps a copy, so that a failure leaves every forecaster of the learner as it was.
+    pub fn try_remap(&self, py: Python<'_>, old: &[Option<usize>]) -> PyResult<()> {
+        if !self.object.bind(py).hasattr("remap")? {
+            return Err(invalid(format!(
+                "the forecaster {:?} has no method remap(old)",
+                self.name
+            )));
+        }
+        self.deep_copy(py)?.object.call_method1(py, "remap", (old.to_vec(),)).map(drop)
     }
 
     /// Raises what its `observe` raised, once.

@@ -1,5 +1,6 @@
 //! A learner chosen by name.
 
+use arena::learners::Error;
 use arena::learners::prelude::{Learner as _, *};
 use arena::{Name, Player};
 use numpy::PyArray1;
@@ -7,9 +8,11 @@ use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyDict};
 
 use crate::Reduced;
-use crate::convert::{Floats, Indices, Vector, Whole, component_list, indices, number};
+use crate::convert::{
+    Floats, Indices, Vector, Whole, component_list, indices, number, old_indices,
+};
 use crate::decision::Decision;
-use crate::error::{invalid, raise};
+use crate::error::{invalid, raise, raise_at};
 use crate::forecaster::PythonForecaster;
 use crate::keywords::Keywords;
 use crate::outcome::outcomes;
@@ -127,7 +130,10 @@ impl Learner {
     fn decide(&mut self, known: Option<Vector<'_>>) -> PyResult<Decision> {
         let rng = &mut arena::round_generator(self.seed, self.rounds, self.draws);
         let known = known.as_ref().map(Vector::values).transpose()?;
-        let decision = self.player.decide_late(known, rng).map_err(raise)?;
+        let decision = self.player.decide_late(known, rng).map_err(|error| match error {
+            Error::Input(_) if known.is_some() => raise_at("known: ", error),
+            error => raise(error),
+        })?;
         self.draws = self.draws.wrapping_add(1);
         Ok(Decision::new(decision))
     }
@@ -154,12 +160,9 @@ impl Learner {
     /// Give it the feedback on the open decisions, in the terms of the structure that they were drawn on.
     /// It takes over the forecasters, each of which needs a method `remap(old)`.
     fn remap(&self, structure: Py<Core>, old: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let mut sources = Vec::new();
-        for source in old.try_iter()? {
-            sources.push(source?.extract::<Option<Whole>>()?.map(|index| index.0));
-        }
+        let sources = old_indices(old)?;
         for forecaster in &self.keywords.forecasters {
-            forecaster.check_remaps(old.py())?;
+            forecaster.try_remap(old.py(), &sources)?;
         }
         let player = self.player.remap(structure.get().0.clone(), &sources).map_err(raise)?;
         let keywords = Keywords { prior: None, initial_losses: None, ..self.keywords.clone() };

@@ -1,6 +1,7 @@
 //! The compiled half of the Python package `hedgerow`. Doc comments here are its docstrings.
 #![cfg(feature = "python")]
 
+mod combine;
 mod compare;
 mod convert;
 mod decision;
@@ -28,6 +29,7 @@ mod _hedgerow {
 
     #[pymodule_export]
     use crate::{
+        combine::{Combiner, Replay},
         compare::play,
         decision::Decision,
         learner::Learner,

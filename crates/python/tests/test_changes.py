@@ -147,3 +147,9 @@ def test_errors_name_pythons_arguments(name, keywords, argument):
     with pytest.raises(ValueError, match=argument) as raised:
         hr.Learner(hr.Simplex(2), name, **keywords)
     assert "::" not in str(raised.value)
+
+
+@pytest.mark.parametrize("old", [{0: 1, 1: 0}, {0, 1}, [0, -1], [0, np.nan]])
+def test_old_must_be_a_list_of_indices(old):
+    with pytest.raises(ValueError, match="None for a new one"):
+        hr.Learner(hr.Simplex(2)).remap(hr.Simplex(2), old)

@@ -6,7 +6,7 @@ import pytest
 import hedgerow as hr
 
 
-@pytest.mark.parametrize("page", ["docs/python.md", "crates/python/README.md"])
+@pytest.mark.parametrize("page", ["docs/python.md", "docs/combining.md", "crates/python/README.md"])
 def test_the_examples_of_the_guide(page):
     guide = (Path(__file__).parents[3] / page).read_text(encoding="utf-8")
     # doctest would take a closing fence for expected output.

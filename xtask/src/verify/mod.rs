@@ -3,6 +3,7 @@
 mod arenas;
 mod auto;
 mod changing;
+mod combining;
 mod full;
 mod hazards;
 mod mutants;
@@ -78,7 +79,10 @@ pub fn run(arguments: &Arguments) -> Result<bool> {
         .collect();
     progress.finish_and_clear();
     let studied = played.split_off(in_table);
-    if !arguments.mutants {
+    if arguments.mutants {
+        played.push(combining::mutant(arguments.seed, text)?);
+    } else {
+        played.extend(combining::play(arguments.seed, text));
         played.push(pca::play(arguments.seed, text));
         played.extend(changing::play(arguments.seed, text, thorough));
         played.extend(hazards::play(arguments.seed, text, thorough)?);

@@ -122,15 +122,15 @@ impl Run {
         self.player.set_closed(components)
     }
 
-    /// The same run on a new `structure`, as by [`Remap::remap`]. Its pseudo-loss ends here.
-    pub fn remap(self, structure: Structure, old: &[Option<usize>]) -> Result<Self, Error> {
-        let mut next = Self { player: self.player.remap(structure, old)?, pseudo: None, ..self };
-        if let Some(held) = &mut next.tally.held {
-            held.sort_unstable();
+    /// Moves to a new `structure`, as by [`Remap::remap`]. Its pseudo-loss ends here.
+    pub fn remap(&mut self, structure: Structure, old: &[Option<usize>]) -> Result<(), Error> {
+        self.player = self.player.remap(structure, old)?;
+        self.pseudo = None;
+        if let Some(held) = &mut self.tally.held {
             let is_held = |i: &usize| old[*i].is_some_and(|was| held.binary_search(&was).is_ok());
             *held = (0..old.len()).filter(is_held).collect();
         }
-        Ok(next)
+        Ok(())
     }
 
     /// Plays a round, shows the learner only what its feedback allows, and returns its loss. It draws a

@@ -1,5 +1,6 @@
 //! A file of losses, read a row at a time.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -10,14 +11,14 @@ use clap::{Args, ValueEnum};
 use super::columns::{Reason, SetAside, Watched, classify};
 use super::dates::{Calendar, Stamp};
 use super::header::take_header;
-use super::names::{Names, find_column, nearest, quoted};
+use super::names::{Names, find_column, key, nearest, quoted};
 use super::number::{Mark, Notation};
 use super::row::Row;
 use super::table::Table;
 use super::words::is_missing_number;
 
 /// What a user can say about a loss file that is ambiguous.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading the losses")]
 pub struct LossOptions {
     /// A column to set aside, by name or position; repeat it for several
@@ -51,6 +52,19 @@ impl LossOptions {
     pub fn for_another_file(&self) -> Self {
         Self { decimal: self.decimal, missing: self.missing, ..Self::default() }
     }
+
+    /// The same for a file of forecasts, with a column for the `outcome` and perhaps one for the `series`.
+    pub fn for_forecasts(&self, outcome: &str, series: Option<&str>) -> Self {
+        let mut options = Self { missing: Some(Missing::Closed), ..self.clone() };
+        options.keep.push(outcome.into());
+        options.skip.extend(series.map(String::from));
+        options
+    }
+
+    /// Whether the user has said that the column with this `name` holds losses.
+    pub fn keeps(&self, name: &str) -> bool {
+        self.keep.iter().any(|kept| key(kept) == key(name) || kept.parse::<usize>().is_ok())
+    }
 }
 
 pub struct Losses {
@@ -59,6 +73,8 @@ pub struct Losses {
     has_header: bool,
     /// Whether a missing number is read as NaN, which stands for a closed component.
     may_miss: bool,
+    /// The line of the last row read, if that ends before its last loss.
+    short_line: Option<u64>,
     /// Each of the file's columns by name; empty where it has none.
     headings: Vec<String>,
     names: Names,
@@ -104,6 +120,7 @@ impl Losses {
             stamp: Stamp::default(),
             row: Row::default(),
             has_header: header.is_some(),
+            short_line: None,
             may_miss: options.missing.is_some(),
             headings,
             names: Names::default(),
@@ -165,13 +182,29 @@ impl Losses {
     }
 
     fn find_columns(&self, names: &[String]) -> Result<HashSet<usize>> {
-        let find = |name: &String| {
-            find_column(&self.headings, name).with_context(|| {
-                let nearest = nearest(name, &self.headings);
-                format!("{} has no column {}{nearest}", self.table.label, quoted(name))
-            })
-        };
-        names.iter().map(find).collect()
+        names.iter().map(|name| self.column(name)).collect()
+    }
+
+    /// The file's column with this name or position.
+    pub fn column(&self, name: &str) -> Result<usize> {
+        find_column(&self.headings, name).with_context(|| {
+            format!(
+                "{} has no column {}{}",
+                self.table.label,
+                quoted(name),
+                nearest(name, &self.headings)
+            )
+        })
+    }
+
+    /// Where a row of losses has that `column`, unless it is set aside.
+    pub fn entry_of(&self, column: usize) -> Option<usize> {
+        self.columns.iter().position(|&each| each == column)
+    }
+
+    /// The last row's cell in a `column`.
+    pub fn text(&self, column: usize) -> Cow<'_, str> {
+        self.row.text(column)
     }
 
     fn classify(&self, column: usize, known: &Names) -> Result<Option<Reason>> {
@@ -237,6 +270,7 @@ impl Losses {
             return Ok(false);
         }
         self.check_width(&self.row)?;
+        self.short_line = (self.columns.last() >= Some(&self.row.width())).then_some(self.row.line);
         self.stamp.set(self.dated.iter().map(|&i| self.row.text(i)));
         for index in 0..self.watched.len() {
             let column = self.watched[index].column;
@@ -267,6 +301,19 @@ impl Losses {
     /// The file and the last row's line, for a message.
     pub fn line(&self) -> String {
         self.table.place(self.row.line)
+    }
+
+    /// Refuses a last row that stops short of a column of losses, as that of a half-written file does.
+    pub fn check_complete(&self) -> Result<()> {
+        let Some(line) = self.short_line else { return Ok(()) };
+        bail!(
+            "{}: the last row has too few cells; if the file is whole, add a separator for each empty one",
+            self.table.place(line)
+        )
+    }
+
+    pub fn line_number(&self) -> u64 {
+        self.row.line
     }
 
     fn check_width(&self, row: &Row) -> Result<()> {

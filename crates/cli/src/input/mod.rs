@@ -14,9 +14,10 @@ mod table;
 mod words;
 
 pub use columns::SetAside;
-pub use dates::{Calendar, Day};
+pub use dates::{Calendar, Day, Stamp};
 pub use edges::{Edge, EdgeColumns, read_edges};
 pub use lines::{is_standard_input, label};
 pub use losses::{LossOptions, Losses};
 pub use names::{Names, key, printable, quoted};
 pub use number::Notation;
+pub use words::names_outcomes;

@@ -38,6 +38,14 @@ pub fn is_summary(cell: &str) -> bool {
         || word.eq_ignore_ascii_case("grand total")
 }
 
+/// A header that stands over what happened, beside forecasts of it.
+pub fn names_outcomes(header: &str) -> bool {
+    let words = "outcome outcomes actual actuals observed observation observations obs truth y_true \
+                 ground_truth realized realised measured";
+    is_among(header, words)
+        || header.split([' ', '_', '-', '.']).any(|word| is_among(word, "outcome actual observed"))
+}
+
 /// What programs write in place of a number.
 pub fn is_missing_number(cell: &str) -> bool {
     is_among(cell, "- – — na n/a nan null inf +inf -inf infinity -infinity #n/a")

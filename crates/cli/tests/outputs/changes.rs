@@ -31,9 +31,13 @@ fn an_empty_cell_is_closed_only_when_asked() {
     for line in folder.read("chosen.csv").lines().filter(|line| line.starts_with("3,")) {
         assert!(line.contains(",b,2"), "{line}");
     }
-    let error = folder
+    let holiday = folder
         .run("experts losses.csv --missing closed", "day,a,b\n2027-01-01,1,2\n2027-01-02,,\n");
-    assert!(error.unwrap_err().contains("line 3: no concept is left"));
+    assert!(holiday.unwrap().starts_with("1 round,"));
+    let too_few = folder.run("subset losses.csv -m 2 --missing closed", "a,b\n1,2\n1,\n");
+    assert!(too_few.unwrap_err().contains("line 3: no concept is left"));
+    let cut_short = folder.run("experts losses.csv --missing closed", "a,b,c\n1,2,3\n1,2");
+    assert!(cut_short.unwrap_err().contains("too few cells"));
 }
 
 #[test]
@@ -117,6 +121,17 @@ fn known_costs_count_for_both_sides() {
         (&learner(&report, "auto")["loss"], &report["best_fixed"]["loss"]),
         (&json!(6.0), &json!(14.0))
     );
+    folder.report("experts losses.csv --known tolls.csv --state state.json", losses);
+    assert!(
+        folder
+            .run("experts losses.csv --state state.json", "a,b\n3,4\n")
+            .unwrap_err()
+            .contains("--known")
+    );
+    folder.write("tolls.csv", "date,a,b\n2027-01-02,0,0\n2027-01-03,0,0\n");
+    let shifted = folder
+        .run("experts losses.csv --known tolls.csv", "date,a,b\n2027-01-01,1,2\n2027-01-02,1,2\n");
+    assert!(shifted.unwrap_err().contains("its date is"));
     folder.write("tolls.csv", "b,a\n9,0\n0,5\n");
     assert!(
         folder

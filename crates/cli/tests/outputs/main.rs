@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod access;
 mod changes;
+mod combine;
 mod results;
 mod state;
 

@@ -96,6 +96,13 @@ impl Watch {
         Self { switch: cost, ..self }
     }
 
+    /// The same for a new guard with more `nats`. One that is awake starts its duty again.
+    #[cfg(feature = "matrices")]
+    pub(crate) fn widened(&self, nats: f64) -> Self {
+        let duty = self.duty.as_ref().map(|_| Duty::new(self.regret));
+        Self { allowance: Self::new(nats).allowance, duty, ..*self }
+    }
+
     pub(crate) fn rounds(&self) -> u64 {
         self.rounds
     }

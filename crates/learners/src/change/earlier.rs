@@ -47,6 +47,10 @@ impl EarlierBounds {
         self.charge(allowance);
     }
 
+    pub(crate) fn count_clamped(&mut self, losses: u64) {
+        self.clamped += losses;
+    }
+
     /// Adds regret that no stretch's own bound has.
     pub(crate) fn charge(&mut self, regret: f64) {
         self.regret = (self.regret + regret).min(f64::MAX);
@@ -55,7 +59,9 @@ impl EarlierBounds {
     /// The guarantee for all rounds, given that of the `current` stretch.
     pub(crate) fn add_to(&self, current: Guarantee) -> Guarantee {
         if self.is_unproved && current.bound().is_some() {
-            return Guarantee::Unproved("there was none when the components changed");
+            return Guarantee::Unproved(
+                "there was none when the components changed, as after a failure without a declared range",
+            );
         }
         current.map(|bound| {
             let fall = self.floor.zip(bound.assumed_floor).map_or(0.0, |(then, now)| then - now);

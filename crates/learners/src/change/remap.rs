@@ -37,8 +37,9 @@ pub struct Renumbering(Vec<Option<usize>>);
 impl Renumbering {
     /// Checks the `old` index of each of `new_d` components, out of `old_d`.
     pub(crate) fn new(old: &[Option<usize>], old_d: usize, new_d: usize) -> Result<Self, Error> {
-        let name = "the length of the list of old components";
-        require(old.len() == new_d, name, old.len() as f64, "the new structure's dimension")?;
+        if old.len() != new_d {
+            return Err(Error::OldComponents { expected: new_d, found: old.len() });
+        }
         let mut new_indices = vec![None; old_d];
         for (new_index, &old_index) in old.iter().enumerate() {
             let Some(i) = old_index else { continue };
@@ -61,6 +62,15 @@ impl Renumbering {
     /// Those of the old `components` that are left.
     pub(crate) fn of(&self, components: &[usize]) -> Vec<usize> {
         components.iter().filter_map(|&i| self.get(i)).collect()
+    }
+
+    /// Those of the `d` new components that were among the old `closed` ones, or were not there at all.
+    pub(super) fn absent(&self, closed: &[usize], d: usize) -> Vec<usize> {
+        let mut was_there = vec![false; d];
+        for &i in self.0.iter().flatten() {
+            was_there[i] = true;
+        }
+        (0..d).filter(|&i| !was_there[i]).chain(self.of(closed)).collect()
     }
 
     /// This one and then the `next`.

@@ -20,6 +20,8 @@ pub(crate) struct Stretches {
     number: u64,
     /// In increasing order.
     closed: Vec<usize>,
+    /// Those that were closed, or were yet to be added, at the last draw under full information.
+    absent_at_last_draw: Vec<usize>,
     /// The first stretch on the current structure.
     first_on_structure: u64,
     /// The earlier structures on which decisions may be open, the oldest first.
@@ -113,7 +115,10 @@ impl Stretches {
         }
         let number = self.number + 1;
         let closed = sorted_components(&renumbering.of(&self.closed), polytope.dimension())?;
-        let next = Self { number, closed, first_on_structure: number, ancestors };
+        let absent_at_last_draw =
+            renumbering.absent(&self.absent_at_last_draw, polytope.dimension());
+        let next =
+            Self { number, closed, absent_at_last_draw, first_on_structure: number, ancestors };
         next.check_concept_is_left(polytope)?;
         Ok(next)
     }
@@ -133,6 +138,16 @@ impl Stretches {
         }
     }
 
+    /// The same under full information, where its losses will have a gap for each closed component.
+    #[inline]
+    pub(crate) fn stamp_with_closed(&mut self, decision: &mut Decision) {
+        self.stamp(decision);
+        if let Some(terms) = &mut decision.terms {
+            terms.closed.clone_from(&self.closed);
+            self.absent_at_last_draw.clone_from(&self.closed);
+        }
+    }
+
     #[inline]
     pub(crate) fn is_current(&self, decision: &Decision) -> bool {
         decision.terms().stretch == self.number
@@ -148,7 +163,10 @@ impl Stretches {
             return Ok(None);
         }
         let ancestor = self.ancestors.iter().rfind(|ancestor| ancestor.first_stretch <= stretch);
-        ancestor.map(Some).ok_or(Error::ForeignDecision)
+        let too_old = Error::Unsupported(
+            "the decision is from before the last 64 remaps, or has had its feedback",
+        );
+        ancestor.map(Some).ok_or(too_old)
     }
 
     /// Reads a late `decision` and its full `losses`. The current structure has this `fingerprint`.
@@ -166,7 +184,7 @@ impl Stretches {
             return Ok(Arrival::InStretch(snapshot));
         }
         let Some(Ancestor { renumbering, .. }) = ancestor else {
-            return self.crossed(losses, domain).map(Arrival::Crossed);
+            return self.crossed(losses, &decision.terms().closed, domain).map(Arrival::Crossed);
         };
         bregman::Error::check_length(losses, renumbering.old_dimension())?;
         let mut renumbered = vec![f64::NAN; domain.d];
@@ -175,14 +193,23 @@ impl Stretches {
                 renumbered[new] = loss;
             }
         }
-        self.crossed(&renumbered, domain).map(Arrival::Crossed)
+        let absent = renumbering.absent(&decision.terms().closed, domain.d);
+        self.crossed(&renumbered, &absent, domain).map(Arrival::Crossed)
     }
 
-    /// Checks the `losses` of an earlier stretch. One that is NaN is taken to have been closed then.
-    pub(crate) fn crossed(&self, losses: &[f64], domain: LossDomain) -> Result<Crossed, Error> {
-        bregman::Error::check_length(losses, domain.d)?;
-        let is_missing = |i: &usize| losses[*i].is_nan() || self.closed.binary_search(i).is_ok();
-        let missing: Vec<usize> = (0..domain.d).filter(is_missing).collect();
+    /// Checks the `losses` of a plain update for the last decision, which is from an earlier stretch.
+    pub(crate) fn stale(&self, losses: &[f64], domain: LossDomain) -> Result<Crossed, Error> {
+        self.crossed(losses, &self.absent_at_last_draw, domain)
+    }
+
+    /// Checks the `losses` of an earlier stretch, in which these components were `absent`.
+    fn crossed(
+        &self,
+        losses: &[f64],
+        absent: &[usize],
+        domain: LossDomain,
+    ) -> Result<Crossed, Error> {
+        let missing = sorted_components(&[absent, &self.closed].concat(), domain.d)?;
         let losses = domain.filled(losses, &missing)?.into_owned();
         let summary = domain.check(&losses)?;
         check_finite(1e20 * summary.magnitude())?;

@@ -10,6 +10,8 @@ use crate::{Error, LossDomain};
 pub(crate) struct Terms {
     /// The number of its stretch.
     pub(crate) stretch: u64,
+    /// Under full information, what was closed then.
+    pub(crate) closed: Vec<usize>,
     pub(crate) known: KnownCosts,
     /// What it paid for the components that entered, and the number of its draw for undoing that.
     pub(crate) paid: f64,
@@ -21,6 +23,7 @@ pub(crate) struct Terms {
 impl Terms {
     pub(crate) const NONE: &Self = &Self {
         stretch: 0,
+        closed: Vec::new(),
         known: KnownCosts(Vec::new()),
         paid: 0.0,
         draw: 0,

@@ -258,14 +258,14 @@ impl<R: Separable, P: Project<R>> PlainUpdate for MirrorDescent<R, P> {
     }
 
     fn learn_stale(&mut self, losses: &[f64]) -> Result<(), Error> {
-        self.learn_crossed(&self.stretches.crossed(losses, self.geometry.domain)?)
+        self.learn_crossed(&self.stretches.stale(losses, self.geometry.domain)?)
     }
 }
 
 impl<R: Separable, P: Project<R> + Decompose> Learner for MirrorDescent<R, P> {
     fn decide(&mut self, rng: &mut dyn Rng) -> Result<Decision, Error> {
         let mut decision = self.iterate.decide(rng)?;
-        self.stretches.stamp(&mut decision);
+        self.stretches.stamp_with_closed(&mut decision);
         self.backlog.record_draws(1);
         Ok(decision)
     }

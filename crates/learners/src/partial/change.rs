@@ -3,10 +3,9 @@
 use polytopes::Polytope;
 use serde::{Deserialize, Serialize};
 
-use super::log::Counts;
+use super::counts::Counts;
 use super::{FeedbackLog, Observer, Outcome, Report, Strategy};
 use crate::change::{EarlierBounds, NOT_FRESH, Renumbering, Stretches};
-use crate::decision::Few;
 use crate::save::ensure_counts;
 use crate::{Decision, Error, Remap};
 
@@ -42,13 +41,6 @@ impl Past {
     }
 }
 
-/// A decision of an earlier stretch, with just the components that are left, by today's indices.
-struct Translated {
-    decision: Decision,
-    /// Where each of them was in the original.
-    places: Vec<usize>,
-}
-
 impl<S: Strategy> Observer<S> {
     /// The past if this stretch ends now, and the `next` one starts.
     fn past_before(&self, next: Stretches) -> Past {
@@ -75,30 +67,20 @@ impl<S: Strategy> Observer<S> {
         Ok(())
     }
 
-    fn translate(&self, decision: &Decision) -> Result<Translated, Error> {
-        let ancestor = self.past.stretches.ancestor(decision)?;
-        match ancestor {
-            Some(ancestor) => {
-                let mark = self.log.identity.mark_on(ancestor.fingerprint);
-                decision.check(mark, ancestor.renumbering.old_dimension())?;
-            }
-            None => decision.check(self.log.mark, self.log.domain.d)?,
-        }
-        let mut components = Vec::new();
-        let mut places = Vec::new();
-        for (place, &old) in decision.components().iter().enumerate() {
-            if let Some(new) = ancestor.map_or(Some(old), |ancestor| ancestor.renumbering.get(old))
-            {
-                components.push(new);
-                places.push(place);
-            }
-        }
-        let divisors = decision.divisors()?;
-        let mut translated = Decision::without_probabilities(components);
-        translated.probabilities = Some(places.iter().map(|_| 1.0).collect::<Few<f64>>());
-        translated.divisors = Some(places.iter().map(|&place| divisors[place]).collect());
-        translated.mark = self.log.mark;
-        Ok(Translated { decision: translated, places })
+    /// Today's index of each component of a decision of an earlier stretch. None for one that is gone.
+    fn translate(&self, decision: &Decision) -> Result<Vec<Option<usize>>, Error> {
+        let Some(ancestor) = self.past.stretches.ancestor(decision)? else {
+            decision.check(self.log.mark, self.log.domain.d)?;
+            return Ok(decision.components().iter().copied().map(Some).collect());
+        };
+        let mark = self.log.identity.mark_on(ancestor.fingerprint);
+        decision.check(mark, ancestor.renumbering.old_dimension())?;
+        Ok(decision.components().iter().map(|&old| ancestor.renumbering.get(old)).collect())
+    }
+
+    /// A decision of this stretch that stands in for one of an earlier stretch.
+    fn stand_in(&self, components: Vec<usize>) -> Decision {
+        Decision { mark: self.log.mark, ..Decision::certain(&components) }
     }
 
     /// Learns from the `outcomes` of a decision of an earlier stretch, whose bounds have allowed for it.
@@ -107,16 +89,29 @@ impl<S: Strategy> Observer<S> {
         original: &Decision,
         outcomes: &[Outcome],
     ) -> Result<(), Error> {
-        let Translated { decision, places } = self.translate(original)?;
-        let expected = original.components().len();
-        if outcomes.len() != expected {
-            return Err(bregman::Error::Length { expected, found: outcomes.len() }.into());
+        let indices = self.translate(original)?;
+        let mut outcomes = outcomes.to_vec();
+        for (outcome, index) in outcomes.iter_mut().zip(&indices) {
+            let needs_loss =
+                index.is_some_and(|i| self.past.stretches.closed().binary_search(&i).is_err());
+            if !needs_loss && matches!(outcome, Outcome::Loss(loss) if loss.is_nan()) {
+                *outcome = Outcome::Unknown;
+            }
         }
+        // The bounds took every loss to be in the range, so those of components that are gone are read too.
+        let whole = self.stand_in(indices.iter().map(|index| index.unwrap_or(0)).collect());
+        let reading = self.log.read_outcomes(&whole, &outcomes, &mut self.losses)?;
+
+        let places: Vec<usize> =
+            (0..indices.len()).filter(|&place| indices[place].is_some()).collect();
+        let of_places =
+            |values: &[f64]| -> Vec<f64> { places.iter().map(|&place| values[place]).collect() };
+        let mut decision = self.stand_in(indices.iter().flatten().copied().collect());
+        decision.divisors = Some(of_places(original.divisors()?));
         let outcomes: Vec<Outcome> = places.iter().map(|&place| outcomes[place]).collect();
-        let reading = self.log.read_outcomes(&decision, &outcomes, &mut self.losses)?;
         self.strategy.learn_crossed(&Report {
             decision: &decision,
-            losses: &self.losses,
+            losses: &of_places(&self.losses),
             outcomes: &outcomes,
             least_loss: reading.range.low - self.log.shift,
             is_late: true,
@@ -125,12 +120,15 @@ impl<S: Strategy> Observer<S> {
         if self.log.domain.range.is_none() {
             self.log.streaks.record(decision.components(), &outcomes);
         }
+        self.past.bounds.count_clamped(reading.clamped);
+        self.past.seen_bounds.count_clamped(reading.clamped);
         self.past.open_decisions = self.past.open_decisions.saturating_sub(1);
         Ok(())
     }
 
     pub(super) fn withdraw_crossed(&mut self, original: &Decision) {
-        if let Ok(Translated { mut decision, .. }) = self.translate(original) {
+        if let Ok(indices) = self.translate(original) {
+            let mut decision = self.stand_in(indices.into_iter().flatten().collect());
             decision.terms.clone_from(&original.terms);
             self.past.charge(self.strategy.withdraw(&decision));
             self.past.open_decisions = self.past.open_decisions.saturating_sub(1);

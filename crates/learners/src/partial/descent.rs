@@ -198,7 +198,9 @@ impl<R: Separable, P: Decompose + Project<R>> Strategy for Descent<R, P> {
     fn learn(&mut self, report: &Report<'_>) -> Result<(), Error> {
         self.estimate.clear();
         self.estimator.estimate(report.decision, report.losses, &mut self.estimate)?;
-        let drift = if report.is_late { self.allow_for_delay(report)? } else { 0.0 };
+        // Feedback from an earlier stretch moves the weights too, and the log does not count that.
+        let may_be_late = report.is_late || self.descent.has_restarted();
+        let drift = if may_be_late { self.allow_for_delay(report)? } else { 0.0 };
         self.descent.learn(&self.estimate)?;
         self.drift = self.drift.map(|sum| sum + drift);
         Ok(())

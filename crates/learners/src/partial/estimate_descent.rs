@@ -114,6 +114,10 @@ impl<R: Separable, P: Project<R> + Decompose> EstimateDescent<R, P> {
         &self.iterate.set
     }
 
+    pub(crate) fn has_restarted(&self) -> bool {
+        self.carried.is_some()
+    }
+
     pub(crate) fn regularizer(&self) -> &R {
         &self.iterate.regularizer
     }

@@ -7,8 +7,9 @@ use decompose::Trellis;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
+use super::counts::Counts;
 use super::estimator::LeastSquares;
-use super::log::{Counts, DelayCost, FeedbackLog, Reading};
+use super::log::{DelayCost, FeedbackLog, Reading};
 use super::{Exploration, Explore};
 use crate::decision::Draw;
 use crate::error::require;

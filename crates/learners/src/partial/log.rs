@@ -2,14 +2,14 @@
 
 use bregman::vector::Summary;
 use polytopes::Polytope;
-use serde::{Deserialize, Serialize};
 
 use super::Outcome;
+use super::counts::Counts;
 use super::estimator::check_seen;
 use super::undeclared::{self, FailureStreaks};
 use crate::change::Renumbering;
 use crate::domain::LossRange;
-use crate::save::{Identity, ensure, ensure_counts};
+use crate::save::{Identity, ensure};
 use crate::{Bound, Decision, Error, Guarantee, Kind, LossDomain, Options};
 
 #[derive(Clone, Debug)]
@@ -25,32 +25,6 @@ pub(crate) struct FeedbackLog {
     pub(super) counts: Counts,
     /// It is kept only without a declared range.
     pub(super) streaks: FailureStreaks,
-}
-
-/// What has become of the decisions of this stretch.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Counts {
-    /// Those that have had their feedback, and those that have not.
-    pub(super) settled: u64,
-    pub(super) open: u64,
-    /// The open ones that were drawn since the last feedback.
-    fresh: u64,
-    /// The settled ones whose feedback came after another's.
-    late: u64,
-    /// The settled ones whose loss cannot be put down to single components.
-    blurred: u64,
-    /// The losses that were clamped.
-    pub(super) clamped: u64,
-    /// The components that failed, and those whose losses are not known.
-    #[serde(default)]
-    failed: u64,
-    #[serde(default)]
-    unknown: u64,
-    #[serde(default)]
-    withdrawn: u64,
-    /// The known and switching costs of the open ones.
-    #[serde(default)]
-    open_costs: f64,
 }
 
 /// How a learner's theorem fares when feedback comes late.
@@ -69,7 +43,7 @@ pub enum DelayCost {
 pub(super) struct Reading {
     /// The range after it.
     pub(super) range: LossRange,
-    clamped: u64,
+    pub(super) clamped: u64,
     failed: u64,
     unknown: u64,
     /// Whether a failure or a clamped total stands in for the losses of several components.
@@ -379,25 +353,7 @@ impl FeedbackLog {
     }
 
     pub(super) fn load(&mut self, counts: Counts) -> Result<(), Error> {
-        let Counts {
-            settled,
-            open,
-            fresh,
-            late,
-            blurred,
-            clamped,
-            failed,
-            unknown,
-            withdrawn,
-            open_costs,
-        } = counts;
-        ensure_counts(
-            "the decisions' counts",
-            &[settled, open, clamped, failed, unknown, withdrawn],
-        )?;
-        ensure("the decisions' counts", fresh <= open && late <= settled && blurred <= settled)?;
-        ensure("the open decisions' costs", open_costs >= 0.0)?;
-        self.counts = counts;
+        self.counts = counts.checked()?;
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod arms;
 mod change;
+mod counts;
 mod descent;
 mod estimate_descent;
 mod estimated;

@@ -7,7 +7,8 @@ use rand::Rng;
 use serde::{Deserialize, Serialize};
 
 use super::change::Past;
-use super::log::{Counts, DelayCost, FeedbackLog, Reading};
+use super::counts::Counts;
+use super::log::{DelayCost, FeedbackLog, Reading};
 use super::report::{Outcome, Report};
 use super::seen::{SeenSums, SeenTotals};
 use super::undeclared::FailureStreaks;

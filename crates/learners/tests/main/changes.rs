@@ -274,3 +274,66 @@ fn an_open_decision_of_auto_is_small_on_a_large_graph() {
     let text = serde_json::to_string(&learner.decide_knowing(&tolls, rng).unwrap()).unwrap();
     assert!(text.len() < d / 2, "{} bytes for {d} components", text.len());
 }
+
+#[test]
+fn the_first_known_costs_do_not_hide_the_marginals_of_an_open_decision() {
+    let mut learner = Auto::new(Simplex::new(2).unwrap()).unwrap();
+    let rng = &mut generator(0);
+    for losses in [[0.0, 1.0], [0.0, 1.0], [0.0, 1.0], [1.0, 0.0]] {
+        learner.update(&losses).unwrap();
+    }
+    let regret = learner.regret().unwrap() + learner.expected_loss(&[0.0, 100.0]).unwrap();
+    learner.decide(rng).unwrap();
+    let peek = learner.decide_knowing(&[0.0, 0.0], rng).unwrap();
+    learner.withdraw(peek);
+    learner.update(&[0.0, 100.0]).unwrap();
+    assert!(regret > 20.0 && learner.guarantee().bound().unwrap() >= regret);
+}
+
+#[test]
+fn the_loss_of_a_component_that_is_gone_is_still_held_to_the_range() {
+    let arms = Simplex::new(2).unwrap();
+    let crossing = |options: Options| {
+        let mut learner = SemiBanditAuto::new(arms, options).unwrap();
+        let decision = learner.decide(&mut generator(0)).unwrap();
+        (learner.remap(arms, &[None, None]).unwrap(), decision)
+    };
+    let (mut strict, decision) = crossing(unit_range());
+    let refused = strict.observe(decision, &[1000.0]).unwrap_err();
+    strict.observe(*refused.decision, &[f64::NAN]).unwrap();
+    let (mut clamping, decision) = crossing(unit_range().clamp());
+    clamping.observe(decision, &[1000.0]).unwrap();
+    assert!(clamping.seen_guarantee().to_string().contains("after clamping 1"));
+}
+
+#[test]
+fn what_was_closed_at_the_draw_is_ignored_in_its_losses() {
+    let after = |stand_in: f64| {
+        let mut learner = Auto::new(Simplex::new(3).unwrap()).unwrap();
+        learner.update(&[30.0, 10.0, 20.0]).unwrap();
+        learner.close(&[0]).unwrap();
+        let mut late = Delayed::new(learner.clone());
+        let decision = late.decide(&mut generator(0)).unwrap();
+        learner.decide(&mut generator(0)).unwrap();
+        late.open(&[0]).unwrap();
+        learner.open(&[0]).unwrap();
+        assert!(learner.update(&[stand_in, f64::NAN, 20.0]).is_err());
+        late.update(decision, &[stand_in, 10.0, 20.0]).unwrap();
+        learner.update(&[stand_in, 10.0, 20.0]).unwrap();
+        [late.marginals().unwrap()[0], learner.marginals().unwrap()[0]]
+    };
+    assert_eq!([after(f64::NAN), after(0.0), after(f64::INFINITY)], [[0.0; 2]; 3]);
+}
+
+#[test]
+fn with_a_switching_cost_a_look_changes_nothing_and_a_prior_survives_closing() {
+    let options = Options::default().switching_cost(5.0).prior([1e-6, 1e-6, 1.0]);
+    let mut learner = Auto::with_options(Simplex::new(3).unwrap(), options).unwrap();
+    let rng = &mut generator(0);
+    learner.close(&[1]).unwrap();
+    assert_eq!(learner.decide(rng).unwrap().components(), [2]);
+    let peek = learner.decide_knowing(&[0.0, 0.0, 99.0], rng).unwrap();
+    learner.withdraw(peek);
+    learner.update(&[1.0, 1.0, 2.0]).unwrap();
+    assert_eq!(learner.regret(), Some(1.0));
+}

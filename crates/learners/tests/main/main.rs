@@ -3,6 +3,7 @@
 
 mod auto;
 mod changes;
+mod combining;
 mod descent;
 mod estimators;
 mod false_guarantees;

@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ._combine import Combination, Summary, combine
 from ._compare import CustomLearner, compare
 from ._forecaster import Forecaster
 from ._hedgerow import (
@@ -10,6 +11,7 @@ from ._hedgerow import (
     FAILED,
     LEARNERS,
     UNKNOWN,
+    Combiner,
     Decision,
     Learner,
     OnlinePca,
@@ -41,6 +43,8 @@ __all__ = [
     "UNKNOWN",
     "Assignments",
     "Bernoulli",
+    "Combination",
+    "Combiner",
     "Comparison",
     "CustomLearner",
     "Decision",
@@ -55,7 +59,9 @@ __all__ = [
     "Simplex",
     "SpanningTrees",
     "Structure",
+    "Summary",
     "__version__",
     "bounds",
+    "combine",
     "compare",
 ]

@@ -95,6 +95,8 @@ def compare(
             raise ValueError("these losses have means of their own, so leave out means=")
         means = losses.means
         losses = partial(losses.draw, rounds)
+    if delay < 0:
+        raise ValueError(f"delay is {delay}, but must be at least 0")
     if not 0 <= switching_cost <= 1e250:
         raise ValueError(f"switching_cost is {switching_cost}, but must be finite and at least 0")
     points = min(rounds, _positive("points", points))

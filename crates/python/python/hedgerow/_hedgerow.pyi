@@ -1,11 +1,12 @@
 from collections.abc import Callable, Iterable, Sequence
-from typing import SupportsIndex, final
+from typing import Any, SupportsIndex, final
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from typing_extensions import Self, disjoint_base
 
 from ._arrays import Floats
+from ._combine import Loss
 from ._forecaster import Forecaster
 from ._structures import Structure
 
@@ -14,10 +15,12 @@ __all__ = [
     "FAILED",
     "LEARNERS",
     "UNKNOWN",
+    "Combiner",
     "Core",
     "Decision",
     "Learner",
     "OnlinePca",
+    "Replay",
     "__version__",
     "assignments",
     "explicit",
@@ -119,6 +122,39 @@ class OnlinePca:
     def best_loss(self) -> float: ...
     def bound(self) -> float | None: ...
     def guarantee(self) -> str: ...
+
+@final
+class Combiner:
+    def __new__(
+        cls,
+        forecasters: int,
+        loss: Loss = "squared",
+        quantile: float | None = None,
+        learner: str = "auto",
+        floor: float | None = None,
+    ) -> Self: ...
+    @property
+    def rounds(self) -> int: ...
+    @property
+    def waiting(self) -> int: ...
+    def predict(self, forecasts: ArrayLike) -> float: ...
+    def preview(self, forecasts: ArrayLike) -> float: ...
+    def update(self, outcome: float, round: int | None = None) -> None: ...
+    def add_forecaster(self) -> None: ...
+    def weights(self) -> Floats: ...
+    def bound(self) -> float | None: ...
+    def guarantee(self) -> str: ...
+
+@final
+class Replay:
+    def __new__(
+        cls, combiner: Combiner, forecasts: Floats, outcomes: Floats, delay: int
+    ) -> Self: ...
+    @property
+    def predictions(self) -> Floats: ...
+    @property
+    def weights(self) -> Floats: ...
+    def scores(self) -> dict[str, Any]: ...
 
 def simplex(d: int) -> Core: ...
 def m_set(d: int, m: int, at_most: bool) -> Core: ...

@@ -73,6 +73,12 @@ class Assignments(Structure):
         allowed = tuple((slot, item) for slot, item in pairs)
         return cls._wrap(_hedgerow.assignments(k, n, allowed), k, n, allowed)
 
+    @property
+    def pairs(self) -> tuple[tuple[int, int], ...]:
+        """The (slot, item) pair that each component stands for."""
+        k, n, *listed = self._arguments
+        return listed[0] if listed else tuple(divmod(i, n) for i in range(k * n))
+
 
 class _OnGraph(Structure):
     @property

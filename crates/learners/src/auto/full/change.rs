@@ -6,7 +6,7 @@ use polytopes::Project;
 
 use super::{Auto, default_start, new_watch};
 use crate::change::{Renumbering, Stretches};
-use crate::{Error, Options, Remap};
+use crate::{Error, Learner, Options, Remap, Staged};
 
 impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     fn check_not_tracking(&self) -> Result<(), Error> {
@@ -31,6 +31,12 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
     pub(super) fn start_stretch(&mut self, stretches: Stretches) -> Result<(), Error> {
         let start = match stretches.closed() {
             _ if self.pilot.has_played() => None,
+            closed if self.guard_options.prior.is_some() => {
+                let mut descent =
+                    (self.build_guard)(self.polytope.clone(), self.guard_options.clone())?;
+                descent.set_closed(closed)?;
+                Some(descent.snapshot()?)
+            }
             [] => Some(default_start(&self.polytope)?),
             _ => Some(default_start(&stretches.face(&self.polytope))?),
         };

@@ -19,9 +19,10 @@ pub(super) struct ExtraCosts {
     pub(super) switching: f64,
     /// It is kept only with a switching cost.
     holding: Undoable<Holding>,
-    /// How many decisions with such costs are open, and a copy of the latest for a plain `update`.
+    /// How many decisions with such costs are open, and copies of the latest two for a plain `update`, which
+    /// may follow the withdrawal of one.
     open: u64,
-    latest: Option<Box<Decision>>,
+    latest: Vec<Decision>,
     /// Whether a plain `update` has come that may have been for one of several such decisions.
     is_muddled: bool,
 }
@@ -38,14 +39,20 @@ struct Holding {
 
 impl Clone for ExtraCosts {
     fn clone(&self) -> Self {
-        let latest = self.latest().map(|decision| Box::new(decision.copy()));
+        let latest = self.latest.iter().map(Decision::copy).collect();
         Self { holding: self.holding.clone(), latest, ..*self }
     }
 }
 
 impl ExtraCosts {
     pub(super) fn new(switching: f64) -> Self {
-        Self { switching, holding: Undoable::default(), open: 0, latest: None, is_muddled: false }
+        Self {
+            switching,
+            holding: Undoable::default(),
+            open: 0,
+            latest: Vec::new(),
+            is_muddled: false,
+        }
     }
 
     pub(super) fn is_muddled(&self) -> bool {
@@ -53,34 +60,37 @@ impl ExtraCosts {
     }
 
     pub(super) fn latest(&self) -> Option<&Decision> {
-        self.latest.as_deref()
+        self.latest.last()
     }
 
     /// Counts a `decision` as open no more.
     pub(super) fn release(&mut self, decision: &Decision) {
         if self.switching > 0.0 || !decision.terms().known.is_empty() {
             self.open = self.open.saturating_sub(1);
-            self.latest.take_if(|latest| **latest == *decision);
+            if let Some(place) = self.latest.iter().rposition(|latest| latest == decision) {
+                self.latest.remove(place);
+            }
         }
     }
 
     pub(super) fn release_all(&mut self) {
         self.open = 0;
-        self.latest = None;
+        self.latest.clear();
     }
 
-    /// Takes back a `decision`. It returns the switching cost that later ones have saved on account of it.
-    pub(super) fn withdraw(&mut self, decision: &Decision) -> f64 {
+    /// Takes back a `decision`. If later ones have switched from it, it returns the most that they have saved
+    /// on account of it.
+    pub(super) fn withdraw(&mut self, decision: &Decision) -> Option<f64> {
         self.release(decision);
         let Terms { draw, paid, .. } = *decision.terms();
-        if self.holding.undo(draw) { 0.0 } else { paid }
+        (self.switching > 0.0 && !self.holding.undo(draw)).then_some(paid)
     }
 
     /// A plain update was taken to be for the latest decision. That may be wrong if there is a `surplus`.
     #[inline]
     pub(super) fn record_plain_update(&mut self, has_surplus: bool) {
         if self.open > 0 {
-            self.is_muddled |= has_surplus || self.latest.is_none();
+            self.is_muddled |= has_surplus || self.latest.is_empty();
             self.release_all();
         }
     }
@@ -181,7 +191,20 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
         known: KnownCosts,
         rng: &mut dyn Rng,
     ) -> Result<Decision, Error> {
-        self.pilot.loosen()?;
+        if self.pilot.is_loose() {
+            return self.draw_loosely(known, rng);
+        }
+        let before = (self.pilot.clone(), self.backlog);
+        // Loosening changes a member's plan, and so the marginals under any decision that is open.
+        self.backlog.record_move(self.domain.most());
+        let drawn = self.pilot.loosen().and_then(|()| self.draw_loosely(known, rng));
+        if drawn.is_err() {
+            (self.pilot, self.backlog) = before;
+        }
+        drawn
+    }
+
+    fn draw_loosely(&mut self, known: KnownCosts, rng: &mut dyn Rng) -> Result<Decision, Error> {
         let members = self.members_with_costs(&known)?;
         let concept = self.draw_among(&members, rng)?;
         let plan = |member: &Part| match &member.snapshot {
@@ -216,7 +239,8 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
         self.issue(&mut decision);
         if is_costly {
             self.costs.open = self.costs.open.saturating_add(1);
-            self.costs.latest = Some(Box::new(decision.copy()));
+            self.costs.latest.drain(..self.costs.latest.len().saturating_sub(1));
+            self.costs.latest.push(decision.copy());
         }
         Ok(decision)
     }

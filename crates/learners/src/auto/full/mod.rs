@@ -254,7 +254,7 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Auto<P, R> {
 
     fn issue(&mut self, decision: &mut Decision) {
         decision.round = self.watch.rounds();
-        self.stretches.stamp(decision);
+        self.stretches.stamp_with_closed(decision);
         self.backlog.record_draws(1);
     }
 }
@@ -327,8 +327,7 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> Learner for Auto<P, R> {
 
     fn withdraw(&mut self, decision: Decision) {
         self.backlog.withdraw();
-        let saved = self.costs.withdraw(&decision);
-        if saved > 0.0 {
+        if let Some(saved) = self.costs.withdraw(&decision) {
             self.earlier.charge(saved);
             self.earlier_regret = None;
         }

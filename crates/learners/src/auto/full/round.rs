@@ -240,7 +240,7 @@ impl<P: Decompose + Project<R> + Clone, R: Separable> PlainUpdate for Auto<P, R>
     }
 
     fn learn_stale(&mut self, losses: &[f64]) -> Result<(), Error> {
-        self.learn_crossed(&self.stretches.crossed(losses, self.domain)?);
+        self.learn_crossed(&self.stretches.stale(losses, self.domain)?);
         self.costs.release_all();
         Ok(())
     }

@@ -16,7 +16,7 @@ impl Pilot {
     /// Gives the members that play the leaders of `hindsight` averages of their own. The last round's
     /// losses were not kept, so the shortest average stands in for them.
     pub(crate) fn loosen(&mut self) -> Result<(), Error> {
-        if self.borrowed == 0 {
+        if self.is_loose() {
             return Ok(());
         }
         let shortest = self.followers[0].forecaster();
@@ -55,6 +55,10 @@ impl Pilot {
     /// How far each member's recent loss is above the least.
     pub(crate) fn lags(&self) -> PerMember {
         self.weighing.standings().lags
+    }
+
+    pub(crate) fn is_loose(&self) -> bool {
+        self.borrowed == 0
     }
 
     pub(crate) fn has_played(&self) -> bool {

@@ -46,7 +46,7 @@ impl Pilot {
             members,
             gaps,
             spread: self.weighing.spread(),
-            is_loose: self.borrowed == 0,
+            is_loose: self.is_loose(),
             has_played: self.has_played,
         })
     }
