@@ -12,7 +12,7 @@ pub struct Series {
     combiner: Combiner,
     delay: usize,
     history: History,
-    /// The rows that an earlier run left without an outcome, by the fingerprint of their forecasts.
+    /// The rows that an earlier run left without an outcome, by their keys.
     unfinished: HashMap<u64, VecDeque<usize>>,
 }
 
@@ -30,8 +30,33 @@ struct Row {
     forecasts: Vec<f64>,
     prediction: f64,
     outcome: Option<f64>,
-    /// That of the forecasts as they were given, if the outcome did not come with them.
-    fingerprint: Option<u64>,
+    /// None if the outcome came with the forecasts, or they were revised.
+    marks: Option<Marks>,
+}
+
+/// The fingerprints by which a row without an outcome is known again.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Marks {
+    date: Option<u64>,
+    forecasts: u64,
+}
+
+impl Marks {
+    /// They have 52 bits, which any JSON tool keeps, and do not change when a forecaster is added.
+    fn of(date: Option<&str>, forecasts: &[f64]) -> Self {
+        let present = forecasts.iter().zip(0..).filter(|(forecast, _)| !forecast.is_nan());
+        Self {
+            date: date.map(|date| fingerprint(date, []) >> 12),
+            forecasts: fingerprint(
+                "forecasts",
+                present.flat_map(|(forecast, i)| [i, forecast.to_bits()]),
+            ) >> 12,
+        }
+    }
+
+    fn key(self) -> u64 {
+        self.date.unwrap_or(self.forecasts)
+    }
 }
 
 /// The loss of each round that has an outcome.
@@ -76,17 +101,35 @@ impl Series {
     /// Plays a row, in which NaN stands for what is missing, and returns its prediction. There is none if
     /// all `forecasts` are missing.
     ///
-    /// After a restore, a row with the forecasts of one that had no outcome is that row again. It keeps
-    /// the prediction that was made then.
-    pub fn play(&mut self, forecasts: &[f64], outcome: f64) -> Result<Option<f64>, Error> {
+    /// After a restore, a row that had no outcome is known again by its `date`, or without one by its forecasts.
+    /// It keeps the prediction that was made for it, unless its forecasts are revised before its outcome comes.
+    pub fn play(
+        &mut self,
+        date: Option<&str>,
+        forecasts: &[f64],
+        outcome: f64,
+    ) -> Result<Option<f64>, Error> {
         self.combiner.check_outcome(outcome)?;
-        let index = match self.take_unfinished(forecasts) {
-            Some(index) => index,
-            None => match self.predict(forecasts, outcome.is_nan()) {
+        let marks =
+            (outcome.is_nan() || !self.unfinished.is_empty()).then(|| Marks::of(date, forecasts));
+        let earlier = marks.and_then(|marks| self.unfinished.get_mut(&marks.key())?.pop_front());
+        let forecasts_of = |marks: Option<Marks>| marks.map(|marks| marks.forecasts);
+        let index = match earlier {
+            Some(index)
+                if !outcome.is_nan()
+                    || forecasts_of(self.history.rows[index].marks) == forecasts_of(marks) =>
+            {
+                index
+            }
+            _ => match self.predict(forecasts, marks.filter(|_| outcome.is_nan())) {
                 Err(Error::NoForecast) => return Ok(None),
                 predicted => predicted?,
             },
         };
+        if let Some(revised) = earlier.filter(|&earlier| earlier != index) {
+            self.history.rows[revised].marks = None;
+            self.combiner.update_round(revised as u64, f64::NAN)?;
+        }
         let History { rows, held_back } = &mut self.history;
         if !outcome.is_nan() {
             rows[index].outcome = Some(outcome);
@@ -101,20 +144,13 @@ impl Series {
         Ok(Some(rows[index].prediction))
     }
 
-    fn take_unfinished(&mut self, forecasts: &[f64]) -> Option<usize> {
-        if self.unfinished.is_empty() {
-            return None;
-        }
-        self.unfinished.get_mut(&fingerprint_of(forecasts))?.pop_front()
-    }
-
-    fn predict(&mut self, forecasts: &[f64], is_unfinished: bool) -> Result<usize, Error> {
+    fn predict(&mut self, forecasts: &[f64], marks: Option<Marks>) -> Result<usize, Error> {
         let prediction = self.combiner.predict(forecasts)?;
         self.history.rows.push(Row {
             forecasts: self.combiner.last_forecasts().unwrap_or_default(),
             prediction,
             outcome: None,
-            fingerprint: is_unfinished.then(|| fingerprint_of(forecasts)),
+            marks,
         });
         Ok(self.history.rows.len() - 1)
     }
@@ -160,12 +196,6 @@ fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
-/// It has 52 bits, which any JSON tool keeps, and does not change when a forecaster is added.
-fn fingerprint_of(forecasts: &[f64]) -> u64 {
-    let present = forecasts.iter().zip(0..).filter(|(forecast, _)| !forecast.is_nan());
-    fingerprint("forecasts", present.flat_map(|(forecast, i)| [i, forecast.to_bits()])) >> 12
-}
-
 #[derive(Serialize, Deserialize)]
 struct Played<H> {
     combiner: State,
@@ -185,9 +215,14 @@ impl Save for Series {
             && history.held_back.keys().all(|&index| index < history.rows.len());
         is_sound.ok_or(LoadError::Damaged("the rows cannot be right".into()))?;
         self.unfinished.clear();
+        // Forecasts may well repeat, so without a date only the rows after the last outcome can come again.
+        let finished =
+            history.rows.iter().rposition(|row| row.outcome.is_some()).map_or(0, |last| last + 1);
         for (index, row) in history.rows.iter().enumerate() {
-            if let (None, Some(fingerprint)) = (row.outcome, row.fingerprint) {
-                self.unfinished.entry(fingerprint).or_default().push_back(index);
+            if let (None, Some(marks)) = (row.outcome, row.marks)
+                && (marks.date.is_some() || index >= finished)
+            {
+                self.unfinished.entry(marks.key()).or_default().push_back(index);
             }
         }
         self.history = history;

@@ -82,6 +82,17 @@ pub fn auto(d: usize, m: usize, rounds: u64) -> f64 {
     m as f64 * (per_root_round * (rounds as f64).sqrt() + 5.0)
 }
 
+/// The regret of the default combiner of k forecasts against their best fixed mixture, without delay, if the
+/// loss's slope times the range of a round's forecasts is at most 1: √(5cT) + √(T ln 2) + 7, for c = [`nats`].
+///
+/// ```
+/// assert_eq!(bounds::adaptive::combiner(2, 10_000).round(), 314.0);
+/// ```
+pub fn combiner(k: usize, rounds: u64) -> f64 {
+    let per_root_round = (5.0 * nats(k, Size::Exactly(1))).sqrt() + LN_2.sqrt();
+    per_root_round * (rounds as f64).sqrt() + 7.0
+}
+
 /// The regret of online PCA that keeps k dimensions, on vectors of length at most 1 whose best fixed
 /// subspace loses L\*: the watch's √(kL\*) + k + 1, the guard's G = 2√(kL\*) + 4k + 2, and
 /// 2√((L\* + G) ln 2) + 4 ln 2 + 2 for weighing the guard against the leader.

@@ -37,6 +37,7 @@ pub(crate) struct Backlog {
 }
 
 impl Backlog {
+    #[inline]
     pub(crate) fn record_draws(&mut self, count: u64) {
         if self.is_stale {
             self.age();

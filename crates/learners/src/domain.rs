@@ -133,6 +133,10 @@ impl LossDomain {
         if missing.is_empty() {
             return Ok(Cow::Borrowed(losses));
         }
+        self.with_stand_ins(losses, missing).map(Cow::Owned)
+    }
+
+    fn with_stand_ins(&self, losses: &[f64], missing: &[usize]) -> Result<Vec<f64>, Error> {
         bregman::Error::check_length(losses, self.d)?;
         let mut filled = losses.to_vec();
         check_components(missing, self.d)?;
@@ -149,10 +153,11 @@ impl LossDomain {
         for &i in missing {
             filled[i] = stand_in;
         }
-        Ok(filled.into())
+        Ok(filled)
     }
 
     /// The most by which two concepts can differ on losses with this `summary`.
+    #[inline]
     pub fn worst_regret(&self, summary: Summary) -> f64 {
         self.most() * self.width(summary.into())
     }

@@ -42,6 +42,12 @@ impl ConvexLoss for PythonLoss {
             return call(slope, prediction, outcome);
         }
         let step = (1e-6 * (prediction - outcome).abs()).max(1e-10 * prediction.abs()).max(1e-200);
+        // A loss such as a logarithm may end at 0.
+        let step = if prediction == 0.0 {
+            step
+        } else {
+            step.min(0.5 * prediction.abs()).max(1e-4 * step)
+        };
         let [below, above] = [prediction - step, prediction + step];
         (self.value(above, outcome) - self.value(below, outcome)) / (above - below)
     }
@@ -95,6 +101,8 @@ fn guarded<T>(place: &dyn Fn() -> String, work: impl FnOnce() -> Result<T, Error
 #[pyclass(module = "hedgerow")]
 pub struct Combiner {
     combiner: combine::Combiner,
+    /// The labels of the last forecasts that had any.
+    labels: Vec<String>,
     /// The arguments that build it again, after the number of forecasters.
     arguments: (Py<PyAny>, Option<f64>, &'static str, Option<f64>),
 }
@@ -123,18 +131,26 @@ impl Combiner {
         );
         Ok(Self {
             combiner: combiner.map_err(raise)?,
+            labels: Vec::new(),
             arguments: (loss.unbind(), quantile, method.as_str(), floor),
         })
     }
 
     /// Combines the forecasts, in which NaN stands for a missing one. The prediction then waits for its outcome.
-    fn predict(&mut self, forecasts: Vector<'_>) -> PyResult<f64> {
-        self.combiner.predict(forecasts.values()?).map_err(raise)
+    fn predict(&mut self, forecasts: &Bound<'_, PyAny>) -> PyResult<f64> {
+        let labels = self.checked_labels(forecasts)?;
+        let prediction =
+            self.combiner.predict(forecasts.extract::<Vector<'_>>()?.values()?).map_err(raise)?;
+        if let Some(labels) = labels {
+            self.labels = labels;
+        }
+        Ok(prediction)
     }
 
     /// What `predict` would give. It changes nothing, and needs no outcome.
-    fn preview(&self, forecasts: Vector<'_>) -> PyResult<f64> {
-        self.combiner.preview(forecasts.values()?).map_err(raise)
+    fn preview(&self, forecasts: &Bound<'_, PyAny>) -> PyResult<f64> {
+        self.checked_labels(forecasts)?;
+        self.combiner.preview(forecasts.extract::<Vector<'_>>()?.values()?).map_err(raise)
     }
 
     /// Learns the outcome of the oldest prediction that is waiting, or that of this `round`, counted from 0.
@@ -180,7 +196,7 @@ impl Combiner {
     }
 
     fn __repr__(&self) -> String {
-        let Self { combiner, arguments: (_, _, learner, _) } = self;
+        let Self { combiner, arguments: (_, _, learner, _), .. } = self;
         let loss = combiner.loss().name();
         format!(
             "<Combiner '{learner}' of {} forecasters, {loss} loss, after {} rounds>",
@@ -192,12 +208,28 @@ impl Combiner {
     fn __reduce__<'py>(&self, py: Python<'py>) -> Reduced<'py> {
         let (loss, quantile, learner, floor) = &self.arguments;
         let arguments = (self.combiner.forecasters(), loss, quantile, learner, floor);
-        (py.get_type::<Self>(), arguments, write(&self.combiner)?).into_pyobject(py)
+        (py.get_type::<Self>(), arguments, (write(&self.combiner)?, &self.labels)).into_pyobject(py)
     }
 
-    fn __setstate__(&mut self, state: &str) -> PyResult<()> {
-        self.combiner = read(self.combiner.clone(), state)?;
+    fn __setstate__(&mut self, state: (String, Vec<String>)) -> PyResult<()> {
+        self.combiner = read(self.combiner.clone(), &state.0)?;
+        self.labels = state.1;
         Ok(())
+    }
+}
+
+impl Combiner {
+    /// Those of a pandas Series. Forecasts go by position, so they must not have moved.
+    fn checked_labels(&self, forecasts: &Bound<'_, PyAny>) -> PyResult<Option<Vec<String>>> {
+        if !forecasts.hasattr("iloc")? {
+            return Ok(None);
+        }
+        let labels = forecasts.getattr("index")?.try_iter()?.map(|label| Ok(label?.to_string()));
+        let labels = labels.collect::<PyResult<Vec<_>>>()?;
+        let refusal = || {
+            invalid(format!("the forecasts must keep the labels {:?}, in that order", self.labels))
+        };
+        labels.starts_with(&self.labels).then_some(Some(labels)).ok_or_else(refusal)
     }
 }
 
@@ -230,7 +262,7 @@ impl Replay {
             forecasts.values()?.chunks(forecasters).zip(outcomes).enumerate()
         {
             py.check_signals()?;
-            let prediction = guarded(&|| format!("row {t}: "), || series.play(row, outcome))?;
+            let prediction = guarded(&|| format!("row {t}: "), || series.play(None, row, outcome))?;
             predictions.push(prediction.unwrap_or(f64::NAN));
             match prediction {
                 Some(_) => weights.extend_from_slice(series.combiner().weights()),
@@ -256,6 +288,7 @@ impl Replay {
             found.set_item(key, PyArray1::from_vec(py, values))?;
         }
         found.set_item("best_forecaster", scores.best_forecaster)?;
+        found.set_item("wild_forecasts", self.series.combiner().wild_forecasts())?;
         found.set_item("bound", Guarantee::bound(&scores.guarantee))?;
         found.set_item("guarantee", scores.guarantee.to_string())?;
         Ok(found)

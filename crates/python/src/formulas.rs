@@ -174,6 +174,9 @@ formulas! {
     /// "auto" under full feedback, on losses from 0 to 1 and concepts of exactly m components.
     adaptive_auto(d: Whole, m: Whole, rounds: Rounds) -> f64 =
         Ok::<_, bounds::Error>(adaptive::auto(d.0, m.0, rounds.0));
+    /// The default combiner of k forecasts, if a slope times the range of a round's forecasts is at most 1.
+    adaptive_combiner(k: Whole, rounds: Rounds) -> f64 =
+        Ok::<_, bounds::Error>(adaptive::combiner(k.0, rounds.0));
     /// Online PCA, on vectors of length at most 1.
     adaptive_pca(k: Whole, best_loss: f64) -> f64 = adaptive::pca(k.0, best_loss);
     /// By how much the loss of the concepts drawn may exceed the expected loss, but for a chance delta.

@@ -121,6 +121,35 @@ def test_the_live_form_matches_and_pickles():
     assert live == hr.combine(forecasts, outcomes, "pinball", 0.9).predictions.tolist()
 
 
+def test_the_live_form_refuses_labels_that_have_moved():
+    combiner = hr.Combiner(2)
+    combiner.predict(pd.Series({"a": 10, "b": 20}))
+    with pytest.raises(ValueError, match="in that order"):
+        pickle.loads(pickle.dumps(combiner)).preview(pd.Series({"b": 20, "a": 10}))
+
+
+@pytest.mark.parametrize("name", ["auto", "mlpol", "ons"])
+def test_the_bound_holds_beside_huge_numbers(name):
+    times = np.full(100, 1.7e12)
+    summary = hr.combine(np.c_[times, times + 3], times, learner=name).summary()
+    assert summary.regret <= summary.bound
+    forecasts, outcomes = table(100)
+    forecasts[50:, 2] = -1e20
+    result = hr.combine(forecasts, outcomes, "absolute", learner=name)
+    assert np.allclose(result.predictions, (result.weights * forecasts).sum(1))
+
+
+def test_a_lone_forecast_of_a_spike_is_used_and_an_odd_outcome_leaves_the_screen_working():
+    outcomes = 0.01 + np.random.default_rng(0).normal(0, 0.002, 400)
+    outcomes[100], outcomes[200] = 500, 1e12
+    forecasts = np.c_[outcomes.clip(max=500), np.full(400, 0.02), np.zeros(400)]
+    forecasts[300, 0] = 1e12
+    result = hr.combine(forecasts, outcomes)
+    assert result.predictions[100] > 400
+    assert result.predictions[300] < 1
+    assert result.summary().wild_forecasts == 1
+
+
 def test_a_loss_of_ones_own():
     def value(prediction, outcome):
         return (prediction - outcome) ** 2

@@ -123,8 +123,7 @@ pub fn play(seed: u64, filter: &str) -> Vec<Played> {
         };
         let play_case = |adversary: Adversary| {
             let has_formula = method == Method::Auto && adversary.delay == 0;
-            let formula =
-                has_formula.then(|| steepest * (adaptive::auto(FORECASTERS, 1, ROUNDS) + 2.0));
+            let formula = has_formula.then(|| steepest * adaptive::combiner(FORECASTERS, ROUNDS));
             let loss = loss(name)?;
             game(
                 Combiner::with_method(FORECASTERS, loss.clone(), method)?,

@@ -82,6 +82,7 @@ impl Run {
         Ok(loss.value())
     }
 
+    #[inline]
     fn costs<'a>(&self, round: Round<'a>, domain: Option<LossDomain>) -> Result<Costs<'a>, Error> {
         let Some(domain) = domain else {
             let d = self.player.marginals().map_or(round.losses.len(), |marginals| marginals.len());

@@ -5,7 +5,9 @@ mod report;
 mod rows;
 mod state;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, anyhow};
 use arena::learners::combine::{Combiner, loss_by_name};
 use arena::learners::{Error, Save, bregman};
 use arena::{Scores, Series};
@@ -25,6 +27,7 @@ struct Played {
     name: String,
     series: Series,
     seen: Seen,
+    open_dates: BTreeSet<String>,
     rows: Vec<Row>,
     /// The prediction of each of them, and for the plot its weights.
     predictions: Vec<Option<f64>>,
@@ -104,16 +107,24 @@ impl Played {
         let mut weights = Vec::new();
         for row in &rows.rows {
             let prediction = series
-                .play(&row.forecasts, row.outcome)
+                .play(row.is_dated.then_some(&row.date), &row.forecasts, row.outcome)
                 .map_err(|error| blame(error, row, names))?;
             predictions.push(prediction);
             if keeps_weights {
                 weights.push(series.combiner().weights().to_vec());
             }
         }
-        ensure!(series.combiner().rounds() > 0, "the series {} has no forecast", quoted(&name));
         let scores = series.scores()?;
-        Ok(Self { name, series, seen: rows.seen, rows: rows.rows, predictions, weights, scores })
+        Ok(Self {
+            name,
+            series,
+            seen: rows.seen,
+            open_dates: rows.open_dates,
+            rows: rows.rows,
+            predictions,
+            weights,
+            scores,
+        })
     }
 }
 

@@ -58,10 +58,13 @@ pub(super) fn draw(
             bound_label: String::new(),
         }
     };
+    let mut own = excess(&report.learner, |scores| &scores.combination);
+    own.bounds[points] = report.all.bound;
+    own.bound_label = "bound".into();
     let timeline = Timeline {
         rounds: (0..=points).map(|point| (longest * point / points) as f64).collect(),
         learners: vec![
-            excess(&report.learner, |scores| &scores.combination),
+            own,
             excess("average", |scores| &scores.average),
             excess("best forecaster", |scores| &scores.forecaster),
         ],

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use arena::Scores;
-use arena::learners::Guarantee;
 use csv::IntoInnerError;
 use serde::Serialize;
 
@@ -28,6 +27,7 @@ pub struct Report {
     delay: usize,
     forecasters: Vec<String>,
     set_aside: Vec<SetAside>,
+    wild_forecasts: u64,
     #[serde(flatten)]
     pub all: Standing,
     series: Vec<SeriesReport>,
@@ -43,7 +43,6 @@ pub struct Standing {
     best_mixture: f64,
     regret: f64,
     pub bound: Option<f64>,
-    wild_forecasts: u64,
 }
 
 #[derive(Serialize)]
@@ -73,9 +72,6 @@ impl Standing {
             scores.clone().flat_map(losses).fold(0.0, |sum, loss| sum + loss)
         };
         let mean = |losses: fn(&Scores) -> &Vec<f64>| total(losses) / rounds as f64;
-        let wild = |each: &Scores| {
-            if let Guarantee::Proved(bound) = each.guarantee { bound.set_aside } else { 0 }
-        };
         Self {
             rounds,
             combination: mean(|each| &each.combination),
@@ -84,7 +80,6 @@ impl Standing {
             best_mixture: mean(|each| &each.mixture),
             regret: total(|each| &each.combination) - total(|each| &each.mixture),
             bound: scores.clone().try_fold(0.0, |sum, each| Some(sum + each.guarantee.bound()?)),
-            wild_forecasts: scores.clone().map(wild).sum(),
         }
     }
 }
@@ -121,6 +116,7 @@ impl Report {
             delay: settings.delay,
             forecasters: table.forecasters.clone(),
             set_aside: table.set_aside.clone(),
+            wild_forecasts: played.iter().map(|each| each.series.combiner().wild_forecasts()).sum(),
             all: Standing::of(played.iter().filter_map(|each| each.scores.as_ref())),
             series: played.iter().map(|each| SeriesReport::of(each, &table.forecasters)).collect(),
         }
@@ -182,8 +178,8 @@ impl fmt::Display for Report {
         if self.delay > 0 {
             writeln!(f, "each outcome is learned {} late", counted(self.delay as u64, "round"))?;
         }
-        if self.all.wild_forecasts > 0 {
-            writeln!(f, "taken as missing: {}", counted(self.all.wild_forecasts, "wild forecast"))?;
+        if self.wild_forecasts > 0 {
+            writeln!(f, "taken as missing: {}", counted(self.wild_forecasts, "wild forecast"))?;
         }
         if self.all.rounds > 0 {
             self.write_table(f)?;

@@ -1,12 +1,12 @@
 //! Reads a file of forecasts, and sorts its rows into series.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::state::State;
 use crate::arguments::{Arguments, Combine};
-use crate::input::{Losses, Names, Notation, SetAside, label, quoted};
+use crate::input::{Losses, Names, Notation, SetAside, Stamp, label, quoted};
 use crate::seen::Seen;
 
 pub struct Table {
@@ -22,15 +22,51 @@ pub struct Table {
 pub struct SeriesRows {
     pub rows: Vec<Row>,
     pub seen: Seen,
+    pub open_dates: BTreeSet<String>,
+    /// The dates of its rows in this file, and the first and the last of them.
+    dates: HashSet<String>,
+    ends: Option<[Stamp; 2]>,
 }
 
 pub struct Row {
     pub line: u64,
     /// Its dates and times, if it has any.
     pub date: String,
+    /// Whether those name a moment that comes only once.
+    pub is_dated: bool,
     /// NaN stands for what is missing.
     pub forecasts: Vec<f64>,
     pub outcome: f64,
+}
+
+impl SeriesRows {
+    /// Adds the `row` last read from the `file`, which has these `cells`, unless it is among the `earlier` runs'.
+    fn add(
+        &mut self,
+        row: Row,
+        cells: &[f64],
+        file: &Losses,
+        earlier: Option<&Seen>,
+    ) -> Result<()> {
+        ensure!(
+            !row.is_dated || self.dates.insert(row.date.clone()),
+            "{} comes twice; name the column of the series with --by, and --skip any other that holds no \
+             forecasts, or --skip the dates if they may repeat",
+            quoted(&row.date)
+        );
+        self.ends.get_or_insert_with(|| [file.stamp().clone(), Stamp::default()])[1]
+            .clone_from(file.stamp());
+        let has_forecast = row.forecasts.iter().any(|forecast| !forecast.is_nan());
+        if !row.outcome.is_nan() && self.open_dates.remove(&row.date) {
+            self.seen.record(cells, file, None)?;
+        } else if !row.outcome.is_nan() && has_forecast {
+            self.seen.record(cells, file, earlier)?;
+        } else if row.is_dated && has_forecast {
+            self.open_dates.insert(row.date.clone());
+        }
+        self.rows.push(row);
+        Ok(())
+    }
 }
 
 impl Table {
@@ -42,6 +78,7 @@ impl Table {
         let mut file =
             Losses::open(&task.forecasts, &options, &known, earlier.map(|state| state.notation))?;
         let by = task.by.as_deref().map(|name| file.column(name)).transpose()?;
+        file.read_apart(file.column(&task.outcome)?);
         let outcome = file
             .entry_of(file.column(&task.outcome)?)
             .context("the outcome's column is set aside")?;
@@ -68,7 +105,11 @@ impl Table {
         for (name, saved) in earlier.iter().flat_map(|state| &state.series) {
             series.insert(
                 name.clone(),
-                SeriesRows { rows: Vec::new(), seen: saved.seen.continued() },
+                SeriesRows {
+                    seen: saved.seen.continued(),
+                    open_dates: saved.open_dates.clone(),
+                    ..SeriesRows::default()
+                },
             );
         }
         let mut cells = Vec::new();
@@ -81,22 +122,26 @@ impl Table {
             let guarded = earlier
                 .filter(|_| !arguments.outputs.again)
                 .and_then(|state| state.series.get(&name));
-            let SeriesRows { rows, seen } = series.entry(name).or_default();
-            has_outcome = !cells[outcome].is_nan();
-            // A row without an outcome will come again.
-            if has_outcome && arguments.outputs.state.is_some() {
-                seen.record(&cells, &file, guarded.map(|saved| &saved.seen))
-                    .with_context(|| file.line())?;
-            }
-            rows.push(Row {
+            let row = Row {
                 line: file.line_number(),
                 date: file.stamp().text().into(),
+                is_dated: file.stamp().is_unique(),
                 forecasts: entries
                     .iter()
                     .map(|entry| entry.map_or(f64::NAN, |entry| cells[entry]))
                     .collect(),
                 outcome: cells[outcome],
-            });
+            };
+            has_outcome = !row.outcome.is_nan();
+            let earlier_rows = guarded.map(|saved| &saved.seen);
+            series
+                .entry(name)
+                .or_default()
+                .add(row, &cells, &file, earlier_rows)
+                .with_context(|| file.line())?;
+        }
+        for [first, last] in series.values().filter_map(|each| each.ends.as_ref()) {
+            file.check_order(first, last)?;
         }
         if has_outcome {
             file.check_complete()?;

@@ -1,6 +1,6 @@
 //! The settings of `combine`, and the file that its `--state` continues from.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Result, ensure};
 use arena::Feedback;
@@ -38,6 +38,8 @@ pub struct State {
 #[derive(Serialize, Deserialize)]
 pub struct SavedSeries {
     pub seen: Seen,
+    /// The dates of the rows that have had no outcome, and so may come again.
+    pub open_dates: BTreeSet<String>,
     pub learned: Saved,
 }
 
@@ -107,7 +109,11 @@ impl State {
         for each in played {
             series.insert(
                 each.name.clone(),
-                SavedSeries { seen: each.seen.clone(), learned: each.series.save()? },
+                SavedSeries {
+                    seen: each.seen.clone(),
+                    open_dates: each.open_dates.clone(),
+                    learned: each.series.save()?,
+                },
             );
         }
         let forecasters = table.forecasters.clone();

@@ -15,7 +15,7 @@ use super::names::{Names, find_column, key, nearest, quoted};
 use super::number::{Mark, Notation};
 use super::row::Row;
 use super::table::Table;
-use super::words::is_missing_number;
+use super::words::{is_missing_number, truth};
 
 /// What a user can say about a loss file that is ambiguous.
 #[derive(Args, Clone, Default)]
@@ -83,6 +83,7 @@ pub struct Losses {
     watched: Vec<Watched>,
     set_aside: Vec<SetAside>,
     notation: Notation,
+    outcomes: Option<(usize, Notation)>,
     /// The columns of dates and times.
     dated: Vec<usize>,
     calendar: Calendar,
@@ -121,6 +122,7 @@ impl Losses {
             row: Row::default(),
             has_header: header.is_some(),
             short_line: None,
+            outcomes: None,
             may_miss: options.missing.is_some(),
             headings,
             names: Names::default(),
@@ -259,14 +261,9 @@ impl Losses {
     pub fn read_row(&mut self, losses: &mut Vec<f64>) -> Result<bool> {
         losses.clear();
         if !self.table.read(&mut self.row)? {
-            ensure!(
-                !self.calendar.falls(&self.first_stamp, &self.stamp),
-                "{} has its newest row first: its dates fall from {} to {}; sort it oldest first, \
-                 or --skip the dates to learn in this order",
-                self.table.label,
-                quoted(self.first_stamp.text()),
-                quoted(self.stamp.text())
-            );
+            if self.outcomes.is_none() {
+                self.check_order(&self.first_stamp, &self.stamp)?;
+            }
             return Ok(false);
         }
         self.check_width(&self.row)?;
@@ -278,14 +275,42 @@ impl Losses {
             checked.with_context(|| self.place(self.row.line, column))?;
         }
         for &column in &self.columns {
-            losses.push(match self.notation.read_plain(self.row.bytes(column)) {
-                Some(loss) => loss,
-                None if self.may_miss && is_missing(&self.row.text(column)) => f64::NAN,
-                None => (self.notation.read(&self.row.text(column)))
-                    .with_context(|| self.place(self.row.line, column))?,
-            });
+            let (notation, is_outcome) = match &mut self.outcomes {
+                Some((own, notation)) if *own == column => (notation, true),
+                _ => (&mut self.notation, false),
+            };
+            let loss = match notation.read_plain(self.row.bytes(column)) {
+                Some(loss) => Ok(loss),
+                None => match &*self.row.text(column) {
+                    cell if self.may_miss && is_missing(cell) => Ok(f64::NAN),
+                    cell => {
+                        truth(cell).filter(|_| is_outcome).map_or_else(|| notation.read(cell), Ok)
+                    }
+                },
+            };
+            losses.push(loss.with_context(|| self.place(self.row.line, column))?);
         }
         Ok(true)
+    }
+
+    /// Refuses rows whose dates fall from the `first` to the `last`.
+    pub fn check_order(&self, first: &Stamp, last: &Stamp) -> Result<()> {
+        ensure!(
+            !self.calendar.falls(first, last),
+            "{} has its newest row first: its dates fall from {} to {}; sort it oldest first, \
+             or --skip the dates to learn in this order",
+            self.table.label,
+            quoted(first.text()),
+            quoted(last.text())
+        );
+        Ok(())
+    }
+
+    /// Makes it a file of forecasts, with the outcomes in this `column`. Those may lack the others' unit, or be
+    /// true or false. The caller must check the order of each series.
+    pub fn read_apart(&mut self, column: usize) {
+        let cells = self.table.sample.iter().map(|row| row.text(column));
+        self.outcomes = Some((column, self.notation.with_unit_of(cells)));
     }
 
     /// The last row's dates and labels, which tell apart two days with the same losses.

@@ -123,6 +123,11 @@ impl Notation {
         Self { mark: mark.or(points_are_usual.then_some(Mark::Point)), unit }
     }
 
+    /// The same decimal mark, for a column whose `cells` may be in another unit.
+    pub fn with_unit_of(self, mut cells: impl Iterator<Item = impl AsRef<str>>) -> Self {
+        Self { unit: cells.find_map(|cell| Readings::of(cell.as_ref()).unit), ..self }
+    }
+
     /// Reads a plain number quickly. Where it gives None, `read` decides.
     pub fn read_plain(&self, cell: &[u8]) -> Option<f64> {
         match self.mark {

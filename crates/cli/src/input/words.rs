@@ -46,6 +46,11 @@ pub fn names_outcomes(header: &str) -> bool {
         || header.split([' ', '_', '-', '.']).any(|word| is_among(word, "outcome actual observed"))
 }
 
+/// 1 or 0, for the word that says whether an event happened.
+pub fn truth(cell: &str) -> Option<f64> {
+    is_among(cell, "true yes false no").then(|| f64::from(is_among(cell, "true yes")))
+}
+
 /// What programs write in place of a number.
 pub fn is_missing_number(cell: &str) -> bool {
     is_among(cell, "- – — na n/a nan null inf +inf -inf infinity -infinity #n/a")

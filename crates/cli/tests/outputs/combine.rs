@@ -94,6 +94,36 @@ fn a_new_forecaster_needs_remap_and_other_settings_are_refused() {
 }
 
 #[test]
+fn a_waiting_row_is_known_by_its_date() {
+    let folder = Folder::new();
+    let day = |rows: &str| {
+        folder.report(&format!("{COMBINE} --state state.json"), &format!("date,a,b,actual\n{rows}"))
+    };
+    let forecast = |report: &Value| number(&report["series"][0]["forecasts"][0]["forecast"]);
+    day("2027-01-01,0,10,\n2027-01-02,0,10,9\n");
+    // The same forecasts on another date, and then revised.
+    assert!(forecast(&day("2027-01-03,0,10,\n")) > 6.0);
+    assert_eq!(forecast(&day("2027-01-03,20,20,\n")), 20.0);
+    // The outcomes alone, one of them after a later date's. The predictions were 5, 5 and 20.
+    let report = day("2027-01-01,,,7\n2027-01-03,,,21\n");
+    assert_eq!((&report["rounds"], &report["combination"]), (&json!(3), &json!(7.0)));
+}
+
+#[test]
+fn series_and_outcomes_are_read_as_people_write_them() {
+    let folder = Folder::new();
+    let shops = "date,shop,a,b,actual\n2027-02-01,1,1,2,1\n2027-02-02,1,1,2,1\n2027-01-01,2,1,2,2\n2027-01-02,2,1,2,2\n";
+    assert_eq!(folder.report(&format!("{COMBINE} --by shop"), shops)["rounds"], json!(4));
+    assert!(folder.run(COMBINE, &shops.replace("-01-0", "-02-0")).unwrap_err().contains("--by"));
+    let log =
+        |file: &str| folder.report(&format!("{COMBINE} --loss log"), file)["combination"].clone();
+    assert_eq!(
+        log("a,b,actual\n25%,50%,True\n25%,75%,False\n"),
+        log("a,b,actual\n0.25,0.5,1\n0.25,0.75,0\n")
+    );
+}
+
+#[test]
 fn mistakes_are_named() {
     let folder = Folder::new();
     let file = "a,b,Actual\n0.2,30,1\n0.1,40,0\n";

@@ -63,6 +63,7 @@ impl Stretches {
         &self.closed
     }
 
+    #[inline]
     pub(crate) fn has_changed(&self) -> bool {
         self.number > 0
     }

@@ -18,6 +18,8 @@ pub(super) struct Guard {
     regrets: Vec<f64>,
     against_average: f64,
     outliers: Outliers,
+    /// An allowance for the rounding of those sums, since they can equal the regret.
+    rounding: f64,
     /// None for a rule that was asked for by name, which no guard may disturb.
     watch: Option<Watch>,
     /// It exists just while the watch says that it is awake.
@@ -56,12 +58,14 @@ pub(super) struct GuardState {
     regrets: Vec<f64>,
     against_average: f64,
     outliers: Outliers,
+    rounding: f64,
     watch: Option<WatchState>,
     hedge: Option<State>,
 }
 
+/// The regret by tangents overstates the true one, so the budget is twice the usual.
 fn nats(forecasters: usize) -> f64 {
-    bounds::adaptive::nats(forecasters, Size::Exactly(1))
+    4.0 * bounds::adaptive::nats(forecasters, Size::Exactly(1))
 }
 
 fn new_hedge(forecasters: usize) -> Result<Hedge, Error> {
@@ -75,6 +79,7 @@ impl Guard {
             regrets: vec![0.0; forecasters],
             against_average: 0.0,
             outliers: Outliers::default(),
+            rounding: 0.0,
             watch,
             hedge: None,
         }
@@ -110,6 +115,7 @@ impl Guard {
         }
         add_scaled(&mut self.regrets, 1.0, &tangent.regrets);
         self.against_average += tangent.against_average;
+        self.rounding += 1e-12 * Summary::of(&tangent.regrets).high.abs();
         Ok(())
     }
 
@@ -160,7 +166,9 @@ impl Guard {
     }
 
     pub(super) fn bound(&self) -> f64 {
-        let Some(watch) = &self.watch else { return Summary::of(&self.regrets).high.max(0.0) };
+        let Some(watch) = &self.watch else {
+            return Summary::of(&self.regrets).high.max(0.0) + self.rounding;
+        };
         let of_hedge =
             self.hedge.as_ref().map_or(0.0, |hedge| hedge.guarantee().bound().unwrap_or(f64::MAX));
         self.outliers.regret + watch.bound(of_hedge)
@@ -171,6 +179,7 @@ impl Guard {
             regrets: self.regrets.clone(),
             against_average: self.against_average,
             outliers: self.outliers,
+            rounding: self.rounding,
             watch: self.watch.as_ref().map(Watch::state),
             hedge: self.hedge.as_ref().map(Save::state).transpose()?,
         })
@@ -181,11 +190,16 @@ impl Guard {
         forecasters: usize,
         has_watch: bool,
     ) -> Result<Self, Error> {
-        let GuardState { regrets, against_average, outliers, watch, hedge } = state;
+        let GuardState { regrets, against_average, outliers, rounding, watch, hedge } = state;
         ensure_summable("the regrets", &regrets, forecasters)?;
         ensure("the watch", watch.is_some() == has_watch)?;
-        let mut guard =
-            Self { regrets, against_average, outliers, ..Self::new(forecasters, has_watch) };
+        let mut guard = Self {
+            regrets,
+            against_average,
+            outliers,
+            rounding,
+            ..Self::new(forecasters, has_watch)
+        };
         if let (Some(watch), Some(saved)) = (&mut guard.watch, watch) {
             watch.load(saved)?;
         }

@@ -29,7 +29,7 @@ use crate::error::require;
 ///     }
 /// }
 ///
-/// assert_eq!(Combiner::new(2, Huber)?.predict(&[1.0, 3.0])?, 2.0);
+/// assert!((Combiner::new(2, Huber)?.predict(&[1.0, 3.0])? - 2.0).abs() < 1e-9);
 /// # Ok::<(), learners::Error>(())
 /// ```
 pub trait ConvexLoss: DynClone + Send + Sync {
@@ -44,6 +44,11 @@ pub trait ConvexLoss: DynClone + Send + Sync {
 
     /// Whether the slope is exact. With an estimate, there is no guarantee.
     fn has_exact_slope(&self) -> bool {
+        true
+    }
+
+    /// Whether a forecast that is absurdly far from the others should be taken as missing.
+    fn has_wild_forecasts(&self) -> bool {
         true
     }
 
@@ -170,6 +175,10 @@ impl ConvexLoss for LogLoss {
         (1.0 - outcome) / (1.0 - inside) - outcome / inside
     }
 
+    fn has_wild_forecasts(&self) -> bool {
+        false
+    }
+
     fn admit(&self, forecasts: &mut [f64]) -> Result<(), Error> {
         // A regression can overshoot a little. Percentages are refused.
         let is_probability = |x: f64| x.is_nan() || (-0.05..=1.05).contains(&x);
@@ -191,7 +200,7 @@ impl ConvexLoss for LogLoss {
 }
 
 /// The loss of a portfolio, −ln of its growth. Each forecast is an asset's price over its last one, and the
-/// outcome is ignored.
+/// outcome has no part in the loss. Use it with [`Method::Ons`](super::Method::Ons).
 #[derive(Clone, Copy, Debug)]
 pub struct LogGrowth;
 
@@ -206,6 +215,10 @@ impl ConvexLoss for LogGrowth {
 
     fn slope(&self, growth: f64, _: f64) -> f64 {
         -growth.recip()
+    }
+
+    fn has_wild_forecasts(&self) -> bool {
+        false
     }
 
     fn admit(&self, growths: &mut [f64]) -> Result<(), Error> {

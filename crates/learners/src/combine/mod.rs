@@ -140,7 +140,7 @@ impl Combiner {
 
     fn combine(&self, forecasts: &[f64]) -> Result<(Open, Vec<f64>), Error> {
         let mut admitted = self.admit(forecasts)?;
-        let set_aside = if self.method == Method::Auto {
+        let set_aside = if self.method == Method::Auto && self.loss.has_wild_forecasts() {
             self.memory.screen.set_aside(&mut admitted)
         } else {
             0
@@ -183,16 +183,16 @@ impl Combiner {
         let Open { panel, plan, prediction, .. } = &memory.open[place];
         let judge = Judge::new(&**loss, outcome, panel)?;
         let lessons = memory.pilot.lessons(panel, plan, &judge)?;
-        let slope = judge.slope(*prediction)?;
+        let slope = judge.exact().slope(*prediction)?;
         guard.learn(&Tangent {
-            regrets: judge.tangent_regrets(panel, *prediction)?,
+            regrets: judge.exact().tangent_regrets(panel, *prediction)?,
             against_average: slope * (prediction - panel.average()),
             against_pilot: slope * (prediction - plan.prediction),
             part: memory.open[place].guard.as_ref(),
             waited: memory.outcomes.saturating_sub(memory.open[place].outcomes),
         })?;
 
-        if *method != Method::Auto || memory.screen.learn(panel, outcome) {
+        if *method != Method::Auto || memory.screen.learn(panel, &judge) {
             memory.pilot.learn(lessons, panel, plan);
         }
         memory.outcomes += 1;
@@ -226,7 +226,7 @@ impl Combiner {
     /// The forecasts of the newest prediction that is waiting, as they were used: the average of the others stands in
     /// for a missing or wild one.
     pub fn last_forecasts(&self) -> Option<Vec<f64>> {
-        self.memory.open.back().map(|open| open.panel.filled().collect())
+        self.memory.open.back().map(|open| open.panel.filled().to_vec())
     }
 
     /// The number of forecasters.
@@ -242,6 +242,11 @@ impl Combiner {
     /// How many of them wait for their outcomes.
     pub fn waiting(&self) -> usize {
         self.memory.open.len()
+    }
+
+    /// How many forecasts it has taken as missing because they were wild.
+    pub fn wild_forecasts(&self) -> u64 {
+        self.memory.set_aside + self.memory.open.iter().map(|open| open.set_aside).sum::<u64>()
     }
 
     /// Its loss.

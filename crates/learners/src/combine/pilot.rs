@@ -3,7 +3,8 @@
 use bregman::vector::{Summary, add_scaled};
 use serde::{Deserialize, Serialize};
 
-use super::panel::{Panel, regret};
+use super::judge::regret;
+use super::panel::Panel;
 use super::rules::{
     Average, Boa, FixedShare, Forgetful, LeastSquares, Lesson, Newton, Polynomial, Rule,
 };
@@ -66,7 +67,8 @@ impl Member {
                 if losses.is_empty() {
                     *losses = panel
                         .filled()
-                        .map(|forecast| judge.loss(forecast))
+                        .iter()
+                        .map(|&forecast| judge.loss(forecast))
                         .collect::<Result<_, _>>()?;
                 }
                 let own = judge.loss(prediction)?;
@@ -74,7 +76,7 @@ impl Member {
             }
             Lesson::Errors => {
                 // Only products of two errors are used, so their sign does not matter.
-                lesson = panel.excesses(judge.outcome);
+                lesson = judge.excesses(panel, judge.outcome);
                 of_missing = judge.outcome - judge.snapped(prediction);
             }
         }
@@ -151,10 +153,15 @@ impl Pilot {
             )?]));
         };
         let mut lessons = Vec::with_capacity(self.members.len() + 1);
-        for (member, prediction) in self.members.iter().zip(members.filled()) {
+        for (member, &prediction) in self.members.iter().zip(members.filled()) {
             lessons.push(member.lesson(panel, prediction, judge, losses)?);
         }
-        lessons.push(top.lesson(members, plan.prediction, judge, &mut Vec::new())?);
+        lessons.push(top.lesson(
+            members,
+            plan.prediction,
+            &judge.for_rules(plan.prediction),
+            &mut Vec::new(),
+        )?);
         Ok(Lessons(lessons))
     }
 

@@ -72,9 +72,13 @@ impl Moments {
     ) {
         let mut direction: Vec<(usize, f64)> = Vec::new();
         let mut bend = vec![0.0; self.size];
+        // Where the errors cancel exactly, the slopes are nothing but rounding.
+        let diagonal = self.entries.iter().step_by(self.size + 1);
+        let rounding =
+            1e-13 * diagonal.zip(&*weights).map(|(entry, weight)| entry * weight).sum::<f64>();
         for _ in 0..steps {
             let summary = Summary::of(&slopes);
-            let tolerance = TIED * summary.magnitude();
+            let tolerance = TIED * summary.magnitude() + rounding;
             let mut steepest = summary.low;
             for (&slope, &weight) in slopes.iter().zip(&*weights) {
                 steepest = if weight > 0.0 && slope > steepest { slope } else { steepest };

@@ -1,17 +1,24 @@
-//! Sets wild forecasts aside, such as a 1e12 among thousands, before they can spoil a prediction.
+//! Keeps a wild forecast, such as a 1e12 among thousands, from spoiling a prediction or what is learned.
 
 use bregman::vector::Summary;
 use serde::{Deserialize, Serialize};
 
+use super::judge::Judge;
 use super::panel::Panel;
 
 /// A forecast is wild if it is farther from the median than this many times any usual distance.
-const WILD: f64 = 1000.0;
+const WILD: f64 = 1e6;
+/// A lesser outlier may be right, so it is used. If it turns out this many times as far off as any error
+/// lately, and as the round's median error, the rules do not learn from the round.
+const OUTLIER: f64 = 100.0;
+/// How much of the errors' sizes is remembered in each round.
+const KEPT: f64 = 0.995;
 
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Screen {
-    /// The greatest median error of any round so far.
+    /// The greatest median error of a round lately, and the greatest error. One round raises them only so far.
     usual_error: f64,
+    greatest_error: f64,
     last_outcome: f64,
 }
 
@@ -48,21 +55,28 @@ impl Screen {
         count
     }
 
-    /// Takes in the `outcome`, and says whether the `panel` is fit to learn from. The first error can show
-    /// a wild forecast that nothing could have shown before.
-    pub(super) fn learn(&mut self, panel: &Panel, outcome: f64) -> bool {
-        self.last_outcome = outcome;
-        let mut errors = panel.excesses(outcome);
+    /// Takes in the `outcome`, and says whether the `panel` is fit to learn from.
+    pub(super) fn learn(&mut self, panel: &Panel, judge: &Judge<'_>) -> bool {
+        self.last_outcome = judge.outcome;
+        let mut errors = judge.excesses(panel, judge.outcome);
         panel.set_missing(&mut errors, 0.0);
-        let greatest = Summary::of(&errors).magnitude();
-        if greatest <= self.usual_error {
-            return true;
+        errors.retain(|&error| error != 0.0);
+        for error in &mut errors {
+            *error = error.abs();
         }
-        let is_first = self.usual_error == 0.0;
-        errors = errors.iter().map(|error| error.abs()).filter(|&error| error > 0.0).collect();
-        let rank = (errors.len() - 1) / 2;
-        self.usual_error = self.usual_error.max(ranked(&mut errors, rank));
-        !is_first || greatest <= WILD * self.usual_error
+        let Some(last) = errors.len().checked_sub(1) else { return true };
+        let greatest = Summary::of(&errors).high;
+        let median = ranked(&mut errors, last / 2);
+        let is_fit = greatest <= OUTLIER * self.greatest_error.max(median);
+
+        let raised = |usual: f64, size: f64| (KEPT * usual).max(size.min(10.0 * usual));
+        if self.usual_error == 0.0 {
+            self.usual_error = median;
+            self.greatest_error = median;
+        }
+        self.usual_error = raised(self.usual_error, median);
+        self.greatest_error = raised(self.greatest_error, greatest);
+        is_fit
     }
 }
 

@@ -84,6 +84,7 @@ impl<S: Strategy> Observer<S> {
     }
 
     /// Learns from the `outcomes` of a decision of an earlier stretch, whose bounds have allowed for it.
+    #[cold]
     pub(super) fn learn_crossed(
         &mut self,
         original: &Decision,
@@ -124,6 +125,15 @@ impl<S: Strategy> Observer<S> {
         self.past.seen_bounds.count_clamped(reading.clamped);
         self.past.open_decisions = self.past.open_decisions.saturating_sub(1);
         Ok(())
+    }
+
+    #[cold]
+    pub(super) fn observe_crossed(
+        &mut self,
+        original: &Decision,
+        losses: &[f64],
+    ) -> Result<(), Error> {
+        self.learn_crossed(original, &losses.iter().copied().map(Outcome::Loss).collect::<Vec<_>>())
     }
 
     pub(super) fn withdraw_crossed(&mut self, original: &Decision) {

@@ -165,6 +165,7 @@ impl<R: Separable, P: Decompose + Project<R>> Descent<R, P> {
 
     /// Shrinks the estimates of a late `report` where a weight has risen since the draw, and returns
     /// the drift where one has fallen.
+    #[inline(never)]
     fn allow_for_delay(&mut self, report: &Report<'_>) -> Result<f64, Error> {
         let weights_then = report.decision.divisors()?;
         let mut drift = 0.0;

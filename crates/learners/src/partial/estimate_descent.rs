@@ -114,6 +114,7 @@ impl<R: Separable, P: Project<R> + Decompose> EstimateDescent<R, P> {
         &self.iterate.set
     }
 
+    #[inline]
     pub(crate) fn has_restarted(&self) -> bool {
         self.carried.is_some()
     }

@@ -175,8 +175,7 @@ impl<S: Strategy> SemiBandit for Observer<S> {
     fn observe(&mut self, decision: Decision, losses: &[f64]) -> Result<(), Refused> {
         decision.settle(|decision| {
             if !self.past.stretches.is_current(decision) {
-                let outcomes: Vec<Outcome> = losses.iter().copied().map(Outcome::Loss).collect();
-                return self.learn_crossed(decision, &outcomes);
+                return self.observe_crossed(decision, losses);
             }
             let reading = self.log.read(decision, losses, &mut self.losses)?;
             self.learn(decision, reading, &[])

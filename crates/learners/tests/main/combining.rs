@@ -63,6 +63,16 @@ fn neither_the_unit_nor_the_order_matters() {
 }
 
 #[test]
+fn errors_that_cancel_exactly_do_not_let_rounding_decide() {
+    let second_prediction = |unit: f64| {
+        let rows = [[2.0, 1.0, 3.0], [3.0, 1.0, 2.0]]
+            .map(|row| (row.map(|x| x * unit).to_vec(), 2.0 * unit));
+        by_auto(Absolute.into(), &rows)[1] / unit
+    };
+    assert_close(&[second_prediction(1e-6)], &[second_prediction(1.0)], 1e-9);
+}
+
+#[test]
 fn a_wild_forecast_counts_as_missing() {
     for (round, forecasters) in [(0, 2), (0, K), (1, K), (50, 2), (50, K)] {
         let with = |value: f64| {
@@ -154,11 +164,11 @@ fn certain_forecasts_that_are_wrong_lose_a_finite_amount() {
 #[test]
 fn the_bound_holds_while_the_guard_is_awake_and_across_a_restore() {
     let mut awake = 0;
-    for seed in 0..20 {
+    for seed in 0..300 {
         let rng = &mut generator(seed);
         let mut combiner = Combiner::new(2, Absolute).unwrap();
         let mut regrets = [0.0; 2];
-        for round in 1..=500 {
+        for round in 1..=200 {
             let prediction = combiner.predict(&[0.0, 1.0]).unwrap();
             let outcome = f64::from(rng.random::<bool>());
             combiner.update(outcome).unwrap();
@@ -166,7 +176,7 @@ fn the_bound_holds_while_the_guard_is_awake_and_across_a_restore() {
             regrets[1] += (prediction - outcome).abs() - (1.0 - outcome);
             let bound = combiner.guarantee().bound().unwrap();
             assert!(regrets[0].max(regrets[1]) <= bound + 1e-9);
-            assert!(bound <= learners::bounds::adaptive::auto(2, 1, round) + 2.0);
+            assert!(bound <= learners::bounds::adaptive::combiner(2, round));
             if combiner.is_guard_awake() {
                 awake += 1;
                 combiner =

@@ -33,6 +33,7 @@ class Summary:
         best_mixture: That of the best fixed mixture, which has the `best_weights`.
         regret: The combination's total loss less that mixture's.
         bound: The proved limit on that regret, or None. `guarantee` puts it in words.
+        wild_forecasts: How many forecasts were taken as missing, here too, because they were wild.
     """
 
     rounds: int
@@ -45,6 +46,7 @@ class Summary:
     regret: float
     bound: float | None
     guarantee: str
+    wild_forecasts: int
 
     def __repr__(self) -> str:
         return (
@@ -97,6 +99,7 @@ class Combination:
             regret=float((scores["combination"] - scores["mixture"]).sum()),
             bound=scores["bound"],
             guarantee=scores["guarantee"],
+            wild_forecasts=scores["wild_forecasts"],
         )
 
     def plot(self) -> Figure:
@@ -187,10 +190,9 @@ def _check_labels(forecasts: Any, outcomes: Any) -> None:  # noqa: ANN401
         raise ValueError(
             "the rows are not in the order of their dates: sort them with sort_index()"
         )
-    if not hasattr(outcomes, "iloc"):
-        return
-    if len(outcomes) == len(index) and not outcomes.index.equals(index):
+    has_index = hasattr(outcomes, "iloc") and len(outcomes) == len(index)
+    if has_index and not outcomes.index.equals(index):
         raise ValueError("forecasts and outcomes have different indexes: align them first")
-    name = getattr(outcomes, "name", None)
-    if name is not None and name in forecasts.columns and forecasts[name].equals(outcomes):
-        raise ValueError(f"the outcomes {name!r} are among the forecasts: drop that column")
+    for name in {getattr(outcomes, "name", None), "outcome", "actual", "observed"} & {*forecasts}:
+        if np.array_equal(_with_gaps(forecasts[name], 1), _with_gaps(outcomes, 1), equal_nan=True):
+            raise ValueError(f"the outcomes {name!r} are among the forecasts: drop that column")

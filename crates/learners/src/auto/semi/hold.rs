@@ -19,7 +19,7 @@ pub(super) struct Hold {
 impl Hold {
     /// How many decisions a hold lasts. It grows as the cube root, so the guard's switches thin out.
     pub(super) fn length(&self) -> u64 {
-        (self.decisions.max(1) as f64).cbrt().ceil() as u64
+        if self.decisions == 0 { 1 } else { (self.decisions as f64).cbrt().ceil() as u64 }
     }
 
     pub(super) fn is_over(&self) -> bool {

@@ -116,8 +116,8 @@ impl Weighs for Forgetful {
     }
 
     fn weights(&self, panel: &Panel) -> Vec<f64> {
-        // The gaps fade too, and the step must stay finite.
-        let gaps = self.gaps.max(1e-9 * Summary::of(&self.regrets).magnitude()).max(1e-290);
+        // The gaps fade too, and a huge step would let rounding break a tie.
+        let gaps = self.gaps.max(1e-3 * Summary::of(&self.regrets).magnitude()).max(1e-290);
         let step = step(panel.len(), gaps);
         let mut scores: Vec<f64> = self.regrets.iter().map(|regret| regret * step).collect();
         exponentiate(&mut scores, panel);

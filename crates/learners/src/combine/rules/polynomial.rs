@@ -26,8 +26,11 @@ impl Polynomial {
 
 impl Weighs for Polynomial {
     fn weights(&self, _: &Panel) -> Vec<f64> {
-        let weight =
-            |(regret, square): (&f64, &f64)| regret.max(0.0) / (square + self.largest_square);
+        // Regrets that have cancelled leave their rounding, which must not take all the weight.
+        let least = 1e-9 * self.largest_square.sqrt();
+        let weight = |(&regret, square): (&f64, &f64)| {
+            f64::from(regret > least) * regret.max(0.0) / (square + self.largest_square)
+        };
         self.regrets.iter().zip(&self.squares).map(weight).collect()
     }
 
