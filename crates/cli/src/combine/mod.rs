@@ -40,7 +40,7 @@ pub fn run(arguments: &Arguments, task: &Combine) -> Result<()> {
     let store = outputs.state.as_deref().map(Store::<State>::open).transpose()?;
     let earlier = store.as_ref().and_then(Store::earlier);
     let settings = Settings::new(arguments, task, earlier)?;
-    let mut table = Table::read(arguments, task, earlier)?;
+    let mut table = Table::read(arguments, task, &settings, earlier)?;
 
     let play = |(name, rows): (String, rows::SeriesRows)| {
         let saved =

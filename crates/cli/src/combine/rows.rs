@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::state::State;
+use super::state::{Settings, State};
 use crate::arguments::{Arguments, Combine};
 use crate::input::{Losses, Names, Notation, SetAside, Stamp, label, quoted};
 use crate::seen::Seen;
@@ -70,7 +70,12 @@ impl SeriesRows {
 }
 
 impl Table {
-    pub fn read(arguments: &Arguments, task: &Combine, earlier: Option<&State>) -> Result<Self> {
+    pub fn read(
+        arguments: &Arguments,
+        task: &Combine,
+        settings: &Settings,
+        earlier: Option<&State>,
+    ) -> Result<Self> {
         let path = label(&task.forecasts);
         let saved_names = earlier.map_or(&[][..], |state| &state.forecasters);
         let known: Names = saved_names.iter().chain([&task.outcome]).collect();
@@ -78,7 +83,7 @@ impl Table {
         let mut file =
             Losses::open(&task.forecasts, &options, &known, earlier.map(|state| state.notation))?;
         let by = task.by.as_deref().map(|name| file.column(name)).transpose()?;
-        file.read_apart(file.column(&task.outcome)?);
+        file.read_apart(file.column(&task.outcome)?, settings.loss == "log")?;
         let outcome = file
             .entry_of(file.column(&task.outcome)?)
             .context("the outcome's column is set aside")?;

@@ -84,6 +84,8 @@ pub struct Losses {
     set_aside: Vec<SetAside>,
     notation: Notation,
     outcomes: Option<(usize, Notation)>,
+    /// Whether 25% is 0.25.
+    are_probabilities: bool,
     /// The columns of dates and times.
     dated: Vec<usize>,
     calendar: Calendar,
@@ -123,6 +125,7 @@ impl Losses {
             has_header: header.is_some(),
             short_line: None,
             outcomes: None,
+            are_probabilities: false,
             may_miss: options.missing.is_some(),
             headings,
             names: Names::default(),
@@ -288,7 +291,9 @@ impl Losses {
                     }
                 },
             };
-            losses.push(loss.with_context(|| self.place(self.row.line, column))?);
+            let is_hundredths = self.are_probabilities && self.row.bytes(column).contains(&b'%');
+            let loss = loss.with_context(|| self.place(self.row.line, column))?;
+            losses.push(if is_hundredths { loss / 100.0 } else { loss });
         }
         Ok(true)
     }
@@ -308,9 +313,19 @@ impl Losses {
 
     /// Makes it a file of forecasts, with the outcomes in this `column`. Those may lack the others' unit, or be
     /// true or false. The caller must check the order of each series.
-    pub fn read_apart(&mut self, column: usize) {
-        let cells = self.table.sample.iter().map(|row| row.text(column));
-        self.outcomes = Some((column, self.notation.with_unit_of(cells)));
+    pub fn read_apart(&mut self, column: usize, are_probabilities: bool) -> Result<()> {
+        let cells = || self.table.sample.iter().map(|row| row.text(column));
+        let is_unknown = cells().all(|cell| is_missing(&cell));
+        let notation = if is_unknown { self.notation } else { self.notation.with_unit_of(cells()) };
+        ensure!(
+            are_probabilities || notation.is_percent() == self.notation.is_percent(),
+            "{}: the forecasts have a % sign and the outcomes have none, so 25% may be 25 or 0.25; \
+             write both in one way",
+            self.table.label
+        );
+        self.outcomes = Some((column, notation));
+        self.are_probabilities = are_probabilities;
+        Ok(())
     }
 
     /// The last row's dates and labels, which tell apart two days with the same losses.

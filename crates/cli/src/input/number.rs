@@ -128,10 +128,14 @@ impl Notation {
         Self { unit: cells.find_map(|cell| Readings::of(cell.as_ref()).unit), ..self }
     }
 
+    pub fn is_percent(&self) -> bool {
+        self.unit == Some('%')
+    }
+
     /// Reads a plain number quickly. Where it gives None, `read` decides.
     pub fn read_plain(&self, cell: &[u8]) -> Option<f64> {
         match self.mark {
-            _ if self.unit == Some('%') => None,
+            _ if self.is_percent() => None,
             Some(Mark::Point) => finite(cell),
             _ if cell.contains(&b'.') => None,
             None => finite(cell),

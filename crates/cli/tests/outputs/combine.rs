@@ -106,7 +106,8 @@ fn a_waiting_row_is_known_by_its_date() {
     assert_eq!(forecast(&day("2027-01-03,20,20,\n")), 20.0);
     // The outcomes alone, one of them after a later date's. The predictions were 5, 5 and 20.
     let report = day("2027-01-01,,,7\n2027-01-03,,,21\n");
-    assert_eq!((&report["rounds"], &report["combination"]), (&json!(3), &json!(7.0)));
+    assert_eq!(report["rounds"], json!(3));
+    assert!((number(&report["combination"]) - 7.0).abs() < 1e-12);
 }
 
 #[test]
@@ -121,6 +122,8 @@ fn series_and_outcomes_are_read_as_people_write_them() {
         log("a,b,actual\n25%,50%,True\n25%,75%,False\n"),
         log("a,b,actual\n0.25,0.5,1\n0.25,0.75,0\n")
     );
+    let error = folder.run(COMBINE, "a,b,actual\n25%,50%,1\n25%,75%,0\n").unwrap_err();
+    assert!(error.contains("25 or 0.25"), "{error}");
 }
 
 #[test]

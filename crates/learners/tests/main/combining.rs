@@ -160,20 +160,21 @@ fn certain_forecasts_that_are_wrong_lose_a_finite_amount() {
     }
 }
 
-/// On coins every learner has a regret of about √T, so now and then the budget is spent.
+/// On coins with rising stakes every learner has a large regret, so now and then the budget is spent.
 #[test]
 fn the_bound_holds_while_the_guard_is_awake_and_across_a_restore() {
     let mut awake = 0;
-    for seed in 0..300 {
+    for seed in 0..60 {
         let rng = &mut generator(seed);
         let mut combiner = Combiner::new(2, Absolute).unwrap();
         let mut regrets = [0.0; 2];
-        for round in 1..=200 {
-            let prediction = combiner.predict(&[0.0, 1.0]).unwrap();
-            let outcome = f64::from(rng.random::<bool>());
+        for round in 1..=2000 {
+            let stake = round as f64 / 2000.0;
+            let prediction = combiner.predict(&[0.0, stake]).unwrap();
+            let outcome = if rng.random() { stake } else { 0.0 };
             combiner.update(outcome).unwrap();
             regrets[0] += (prediction - outcome).abs() - outcome;
-            regrets[1] += (prediction - outcome).abs() - (1.0 - outcome);
+            regrets[1] += (prediction - outcome).abs() - (stake - outcome);
             let bound = combiner.guarantee().bound().unwrap();
             assert!(regrets[0].max(regrets[1]) <= bound + 1e-9);
             assert!(bound <= learners::bounds::adaptive::combiner(2, round));
