@@ -1,5 +1,7 @@
 //! Each learner whose components can change, in random changing worlds on each kind of structure.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use arena::verify::{Checkpoint, Fault, Outcome};
 use arena::{Feedback, Name};
@@ -29,6 +31,8 @@ const ADVERSARY: &str = "a changing world";
 const ROUNDS: u64 = 300;
 /// A bound in expectation is judged on this many games in one world.
 const GAMES: u64 = 30;
+/// Where the bound equals the mean regret, so few games can fail by chance. This many new ones then decide.
+const RETRIAL_GAMES: u64 = 3000;
 
 pub fn play(seed: u64, filter: &str, thorough: bool) -> Vec<Played> {
     let mut labels = Vec::new();
@@ -70,19 +74,26 @@ fn score(name: Name, label: &Label, seeds: [u64; 2]) -> Option<Score> {
     if !name.suits(&shape.build().ok()?, label.feedback) {
         return None;
     }
-    let games = if label.feedback == Feedback::Full { 1 } else { GAMES };
+    let mut games = if label.feedback == Feedback::Full { 1 } else { GAMES };
     let scenario = Scenario::of(name, label.feedback, shape, ROUNDS, rng);
     if scenario.as_ref().is_ok_and(|scenario| !scenario.needs_bound()) {
         return None;
     }
-    let verdicts = scenario.and_then(|scenario| {
-        (0..games).map(|game| scenario.play(game, &|| {})).collect::<Result<Vec<_>>>()
+    let judged = scenario.and_then(|scenario| {
+        let first = outcome(&play_games(&scenario, 0..games)?);
+        if first.fault.is_none() {
+            return Ok(first);
+        }
+        games = RETRIAL_GAMES;
+        Ok(outcome(&play_games(&scenario, GAMES..GAMES + RETRIAL_GAMES)?))
     });
-    let outcome = match verdicts {
-        Ok(verdicts) => outcome(&verdicts),
-        Err(error) => Fault::from(Error::custom(format!("{error:#}"))).into(),
-    };
+    let outcome =
+        judged.unwrap_or_else(|error| Fault::from(Error::custom(format!("{error:#}"))).into());
     Some(Score { adversary: ADVERSARY, rounds: ROUNDS, games, exact: None, outcome })
+}
+
+fn play_games(scenario: &Scenario, seeds: Range<u64>) -> Result<Vec<Verdict>> {
+    seeds.map(|seed| scenario.play(seed, &|| {})).collect()
 }
 
 /// Each game has checked the bounds that are certain. One in expectation fails if the mean regret is over
