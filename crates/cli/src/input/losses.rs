@@ -6,66 +6,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use arena::learners::{self, bregman, polytopes};
-use clap::{Args, ValueEnum};
 
 use super::columns::{Reason, SetAside, Watched, classify};
 use super::dates::{Calendar, Stamp};
 use super::header::take_header;
-use super::names::{Names, find_column, key, nearest, quoted};
-use super::number::{Mark, Notation};
+use super::names::{Names, find_column, nearest, quoted};
+use super::number::Notation;
+use super::options::LossOptions;
 use super::row::Row;
 use super::table::Table;
 use super::words::{is_missing_number, truth};
-
-/// What a user can say about a loss file that is ambiguous.
-#[derive(Args, Clone, Default)]
-#[command(next_help_heading = "Reading the losses")]
-pub struct LossOptions {
-    /// A column to set aside, by name or position; repeat it for several
-    #[arg(long, global = true, value_name = "COLUMN")]
-    skip: Vec<String>,
-    /// A column that holds losses, though it looks like times or row numbers
-    #[arg(long, global = true, value_name = "COLUMN")]
-    keep: Vec<String>,
-    /// The decimal mark, if the numbers leave it open
-    #[arg(long, global = true, value_name = "MARK")]
-    pub(super) decimal: Option<Mark>,
-    /// What a cell means that is empty or says NA
-    #[arg(long, global = true, value_name = "MEANING")]
-    pub missing: Option<Missing>,
-    /// The first row holds names, though they are numbers
-    #[arg(long, global = true)]
-    header: bool,
-    /// The first row holds losses
-    #[arg(long, global = true, conflicts_with = "header")]
-    no_header: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Missing {
-    /// The component cannot be chosen in that round
-    Closed,
-}
-
-impl LossOptions {
-    /// Those that also hold for a file whose columns may differ.
-    pub fn for_another_file(&self) -> Self {
-        Self { decimal: self.decimal, missing: self.missing, ..Self::default() }
-    }
-
-    /// The same for a file of forecasts, with a column for the `outcome` and perhaps one for the `series`.
-    pub fn for_forecasts(&self, outcome: &str, series: Option<&str>) -> Self {
-        let mut options = Self { missing: Some(Missing::Closed), ..self.clone() };
-        options.keep.push(outcome.into());
-        options.skip.extend(series.map(String::from));
-        options
-    }
-
-    /// Whether the user has said that the column with this `name` holds losses.
-    pub fn keeps(&self, name: &str) -> bool {
-        self.keep.iter().any(|kept| key(kept) == key(name) || kept.parse::<usize>().is_ok())
-    }
-}
 
 pub struct Losses {
     table: Table,
@@ -277,25 +227,30 @@ impl Losses {
             let checked = self.watched[index].check(&self.row.text(column));
             checked.with_context(|| self.place(self.row.line, column))?;
         }
-        for &column in &self.columns {
-            let (notation, is_outcome) = match &mut self.outcomes {
-                Some((own, notation)) if *own == column => (notation, true),
-                _ => (&mut self.notation, false),
-            };
-            let loss = match notation.read_plain(self.row.bytes(column)) {
-                Some(loss) => Ok(loss),
-                None => match &*self.row.text(column) {
-                    cell if self.may_miss && is_missing(cell) => Ok(f64::NAN),
-                    cell => {
-                        truth(cell).filter(|_| is_outcome).map_or_else(|| notation.read(cell), Ok)
-                    }
-                },
-            };
-            let is_hundredths = self.are_probabilities && self.row.bytes(column).contains(&b'%');
-            let loss = loss.with_context(|| self.place(self.row.line, column))?;
-            losses.push(if is_hundredths { loss / 100.0 } else { loss });
+        for index in 0..self.columns.len() {
+            let column = self.columns[index];
+            losses.push(self.read_cell(column).with_context(|| self.place(self.row.line, column))?);
         }
         Ok(true)
+    }
+
+    fn read_cell(&mut self, column: usize) -> Result<f64> {
+        let (notation, is_outcome) = match &mut self.outcomes {
+            Some((own, notation)) if *own == column => (notation, true),
+            _ => (&mut self.notation, false),
+        };
+        if let Some(number) = notation.read_plain(self.row.bytes(column)) {
+            return Ok(number);
+        }
+        let cell = self.row.text(column);
+        if self.may_miss && is_missing(&cell) {
+            return Ok(f64::NAN);
+        }
+        if is_outcome && let Some(truth) = truth(&cell) {
+            return Ok(truth);
+        }
+        let number = notation.read(&cell)?;
+        Ok(if self.are_probabilities && cell.contains('%') { number / 100.0 } else { number })
     }
 
     /// Refuses rows whose dates fall from the `first` to the `last`.
